@@ -1,0 +1,37 @@
+package io.millrace.common;
+
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+
+/** The columns that ingest adds to the user's fields in the {@code events} table. */
+public final class EventColumns {
+  public static final String TABLE = "events";
+
+  public static final String KEY = "_key";
+  public static final String TIME = "_time";
+  public static final String TOPIC = "_topic";
+  public static final String PARTITION = "_partition";
+  public static final String OFFSET = "_offset";
+
+  /** True for a tombstone, whose fields are all null. */
+  public static final String DELETED = "_deleted";
+
+  /** True for an event that was first a reject. */
+  public static final String REPLAYED = "_replayed";
+
+  /** The record's fields that the schema lacks, as a JSON object; null if there are none. */
+  public static final String EXTRA = "_extra";
+
+  public static final StructType SCHEMA =
+      new StructType()
+          .add(KEY, DataTypes.StringType)
+          .add(TIME, DataTypes.TimestampType)
+          .add(TOPIC, DataTypes.StringType)
+          .add(PARTITION, DataTypes.IntegerType)
+          .add(OFFSET, DataTypes.LongType)
+          .add(DELETED, DataTypes.BooleanType)
+          .add(REPLAYED, DataTypes.BooleanType)
+          .add(EXTRA, DataTypes.StringType);
+
+  private EventColumns() {}
+}

@@ -1,0 +1,17 @@
+package io.millrace.common;
+
+/**
+ * Going on could lose or double data, or the world is not as the job needs it. The message names
+ * the cause and the way out; it is shown without a stack trace, and the exit status is 1.
+ */
+public final class Refusal extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  public Refusal(String message) {
+    super(message);
+  }
+
+  public Refusal(String message, Throwable cause) {
+    super(message, cause);
+  }
+}

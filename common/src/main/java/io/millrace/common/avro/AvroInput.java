@@ -1,0 +1,124 @@
+package io.millrace.common.avro;
+
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+
+/**
+ * A cursor over Avro's binary encoding. Unlike Avro's own decoder it checks each declared length
+ * against the bytes that are left before it allocates, and it lends slices of its array.
+ */
+public final class AvroInput {
+  private byte[] array = new byte[0];
+  private int position;
+  private int end;
+
+  public AvroInput reset(byte[] bytes) {
+    return reset(bytes, 0, bytes.length);
+  }
+
+  public AvroInput reset(byte[] bytes, int from, int until) {
+    array = bytes;
+    position = from;
+    end = until;
+    return this;
+  }
+
+  public byte[] array() {
+    return array;
+  }
+
+  public int position() {
+    return position;
+  }
+
+  public int remaining() {
+    return end - position;
+  }
+
+  public byte readByte() {
+    if (position >= end) {
+      throw new MalformedData("the record is cut off");
+    }
+    return array[position++];
+  }
+
+  public boolean readBoolean() {
+    byte value = readByte();
+    if ((value & ~1) != 0) {
+      throw new MalformedData(value + " is not a boolean");
+    }
+    return value == 1;
+  }
+
+  public int readInt() {
+    long value = readLong();
+    if ((int) value != value) {
+      throw new MalformedData(value + " is too large for an int");
+    }
+    return (int) value;
+  }
+
+  public long readLong() {
+    long zigzag = 0;
+    for (int shift = 0; shift < Long.SIZE; shift += 7) {
+      byte next = readByte();
+      zigzag |= (next & 0x7FL) << shift;
+      if (next >= 0) {
+        return (zigzag >>> 1) ^ -(zigzag & 1);
+      }
+    }
+    throw new MalformedData("a number is longer than 10 bytes");
+  }
+
+  public float readFloat() {
+    return Float.intBitsToFloat((int) AvroOutput.INT.get(array, skip(Float.BYTES)));
+  }
+
+  public double readDouble() {
+    return Double.longBitsToDouble((long) AvroOutput.LONG.get(array, skip(Double.BYTES)));
+  }
+
+  /** Reads the length of a string or of bytes, which is then known to be there. */
+  public int readLength() {
+    long length = readLong();
+    if (length < 0 || length > remaining()) {
+      throw new MalformedData(
+          "a value declares " + length + " bytes, but " + remaining() + " are left");
+    }
+    return (int) length;
+  }
+
+  /** Steps over bytes, and returns where in {@link #array()} they start. */
+  public int skip(int length) {
+    if (length > remaining()) {
+      throw new MalformedData("the record is cut off");
+    }
+    int start = position;
+    position += length;
+    return start;
+  }
+
+  public byte[] readFixed(int length) {
+    int start = skip(length);
+    return Arrays.copyOfRange(array, start, start + length);
+  }
+
+  public byte[] readBytes() {
+    return readFixed(readLength());
+  }
+
+  public String readString() {
+    int length = readLength();
+    return new String(array, skip(length), length, StandardCharsets.UTF_8);
+  }
+
+  /** Reads the number of items in the next block of an array or a map; zero ends it. */
+  public long readBlockCount() {
+    long count = readLong();
+    if (count < 0) {
+      readLength();
+      return -Math.max(count, -Long.MAX_VALUE);
+    }
+    return count;
+  }
+}

@@ -1,0 +1,125 @@
+package io.millrace.common.settings;
+
+import com.typesafe.config.Config;
+import com.typesafe.config.ConfigException;
+import com.typesafe.config.ConfigFactory;
+import com.typesafe.config.ConfigParseOptions;
+import com.typesafe.config.ConfigSyntax;
+import com.typesafe.config.ConfigValueFactory;
+import io.millrace.common.SettingsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** A pipeline file over its defaults. Each job parses its own part of {@link #config()}. */
+public final class Pipeline {
+  private static final Pattern URI = Pattern.compile("[a-zA-Z][a-zA-Z0-9+.-]+:/.*");
+  private static final Pattern NAME = Pattern.compile("[A-Za-z][A-Za-z0-9_.-]*");
+
+  private final Config config;
+  private final Path folder;
+
+  private Pipeline(Config config, Path folder) {
+    this.config = config;
+    this.folder = folder;
+  }
+
+  /** Reads a file, under overrides of the form {@code key=value}. */
+  public static Pipeline load(Path file, List<String> overrides) {
+    if (!Files.isRegularFile(file)) {
+      throw new SettingsException("There is no pipeline file " + file + ".");
+    }
+    Config given =
+        ConfigFactory.parseFile(
+            file.toFile(), ConfigParseOptions.defaults().setSyntax(ConfigSyntax.CONF));
+    for (String override : overrides) {
+      given = parseOverride(override).withFallback(given);
+    }
+    return of(given, file.toAbsolutePath().normalize().resolveSibling(""));
+  }
+
+  /** Takes settings whose relative paths start at a folder. */
+  public static Pipeline of(Config given, Path folder) {
+    Config resolved = given.resolve();
+    Secrets.remember(resolved);
+    Settings.rejectUnknown(resolved, Settings.reference("millrace"), "");
+    Pipeline pipeline = new Pipeline(resolved.withFallback(Settings.reference("millrace")), folder);
+    if (!NAME.matcher(pipeline.name()).matches()) {
+      throw new SettingsException(
+          "name = " + pipeline.name() + ": use a letter, then letters, digits, '_', '.' or '-'.");
+    }
+    Settings.require(pipeline.config, "", "storage");
+    Settings.positive(pipeline.config, "", "source.max-records-per-batch");
+    return pipeline;
+  }
+
+  /** A value is HOCON where it parses as such, and plain text otherwise, as is host:port. */
+  private static Config parseOverride(String override) {
+    int equals = override.indexOf('=');
+    if (equals < 1) {
+      throw new SettingsException("--set takes key=value.");
+    }
+    String key = override.substring(0, equals).trim();
+    String value = override.substring(equals + 1);
+    ConfigParseOptions options = ConfigParseOptions.defaults().setOriginDescription("--set " + key);
+    Config text = ConfigValueFactory.fromAnyRef(value, "--set " + key).atPath(key);
+    try {
+      boolean hasComment = !value.matches("\\s*[\"\\[{].*") && value.matches(".*(//|#).*");
+      return hasComment ? text : ConfigFactory.parseString(override, options);
+    } catch (ConfigException.Parse notHocon) {
+      return text;
+    }
+  }
+
+  public Config config() {
+    return config;
+  }
+
+  /** This pipeline with one setting replaced. */
+  public Pipeline with(String key, Object value) {
+    return new Pipeline(config.withValue(key, ConfigValueFactory.fromAnyRef(value)), folder);
+  }
+
+  public String name() {
+    Settings.require(config, "", "name");
+    return config.getString("name");
+  }
+
+  /** Makes a path of the pipeline file absolute; a URI stays as it is. */
+  public String resolve(String location) {
+    return URI.matcher(location).matches()
+        ? location
+        : folder.resolve(location).normalize().toString();
+  }
+
+  public String storage() {
+    return resolve(config.getString("storage"));
+  }
+
+  /** The folder that holds each query's checkpoint. */
+  public String checkpoints() {
+    return Settings.optional(config, "checkpoints", Config::getString)
+        .map(this::resolve)
+        .orElse(storage() + "/checkpoints");
+  }
+
+  public Map<String, String> kafka() {
+    return Settings.flatten(config.getConfig("kafka"));
+  }
+
+  public List<String> jars() {
+    return Settings.strings(config, "jars").stream().map(this::resolve).toList();
+  }
+
+  public long maxRecordsPerBatch() {
+    return config.getLong("source.max-records-per-batch");
+  }
+
+  public Optional<Duration> retention() {
+    return Settings.optional(config, "retention", Config::getDuration);
+  }
+}

@@ -1,0 +1,54 @@
+package io.millrace.common.settings;
+
+import com.typesafe.config.Config;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.regex.Pattern;
+
+/** Keeps the secrets of the loaded pipeline files out of what this process shows. */
+public final class Secrets {
+  private static final Pattern SECRET_KEY =
+      Pattern.compile("(?i).*(password|secret|token|jaas\\.config|(secret|keystore)\\.key)");
+  private static final List<Pattern> SECRET_PARTS =
+      List.of(
+          Pattern.compile("://[^/@\\s:]*:([^/\\s]+)@"),
+          Pattern.compile("(?i)(?:password|secret|token)\\s*=\\s*[\"']?([^\"'\\s;&]+)"));
+
+  /** A shorter text would match inside ordinary words. */
+  private static final int SHORTEST = 4;
+
+  private static final Set<String> KNOWN =
+      new ConcurrentSkipListSet<>(
+          Comparator.comparingInt(String::length).reversed().thenComparing(secret -> secret));
+
+  private Secrets() {}
+
+  static void remember(Config settings) {
+    Settings.flatten(settings)
+        .forEach(
+            (key, value) -> {
+              if (SECRET_KEY.matcher(key).matches()) {
+                remember(value);
+              }
+              SECRET_PARTS.forEach(
+                  part -> part.matcher(value).results().forEach(hit -> remember(hit.group(1))));
+            });
+  }
+
+  /** Adds a secret that did not stand in the pipeline file itself. */
+  public static void remember(String secret) {
+    if (secret.length() >= SHORTEST) {
+      KNOWN.add(secret);
+    }
+  }
+
+  public static String redact(String text) {
+    String redacted = text;
+    for (String secret : KNOWN) {
+      redacted = redacted.replace(secret, "[hidden]");
+    }
+    return redacted;
+  }
+}
