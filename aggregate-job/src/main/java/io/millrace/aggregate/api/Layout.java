@@ -25,7 +25,24 @@ public record Layout(
     return new Layout(null, null, null, false, "");
   }
 
-  /** For an aggregator of {@code GenericRecord}s, whose schemas are known only at run time. */
+  /**
+   * For an aggregator of {@code GenericRecord}s, whose schemas are known only at run time.
+   *
+   * <p>Their fields hold natural Java values rather than Avro's own:
+   *
+   * <ul>
+   *   <li>boxed numbers and booleans; {@code String} for strings and enums;
+   *   <li>{@code BigDecimal} for both decimal types, {@code LocalDate} for dates, {@code Instant}
+   *       for timestamps, {@code LocalDateTime} for local ones, and the underlying value for any
+   *       other logical type;
+   *   <li>{@code List}, {@code Map} with {@code String} keys, and {@code GenericRecord};
+   *   <li>{@code byte[]} for bytes and fixed. A bytes field may also be given a {@code
+   *       Supplier<byte[]>}, which is asked only when the record is stored. That lets state keep a
+   *       costly object, such as a sketch, alive from one event to the next.
+   * </ul>
+   *
+   * <p>A union has two branches, one of them null. No record holds itself.
+   */
   public static Layout generic(Schema event, Schema state, Schema result) {
     return new Layout(event, state, result, false, "");
   }

@@ -1,0 +1,84 @@
+package io.millrace.aggregate.codec;
+
+import static io.millrace.aggregate.codec.Encodings.MICROS;
+import static java.util.Map.entry;
+
+import io.millrace.common.avro.AvroInput;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.temporal.ChronoUnit;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.IntFunction;
+import org.apache.avro.LogicalType;
+import org.apache.avro.LogicalTypes;
+import org.apache.avro.Schema;
+import org.apache.avro.Schema.Type;
+
+/** A Java type's Avro schema, with the encoding that goes with it. */
+record Mapping(Schema schema, Encoding encoding) {
+  private static final Encoding DURATION =
+      Encodings.of(
+          input -> Duration.of(input.readLong(), ChronoUnit.MICROS),
+          (value, output) ->
+              output.writeLong(((Duration) value).dividedBy(ChronoUnit.MICROS.getDuration())));
+
+  /** The types that have no parts. */
+  static final Map<Class<?>, Mapping> SIMPLE =
+      Map.ofEntries(
+          entry(Boolean.class, scalar(Scalar.BOOLEAN)),
+          entry(Byte.class, narrow(Byte.MIN_VALUE, Byte.MAX_VALUE, number -> (byte) number)),
+          entry(Short.class, narrow(Short.MIN_VALUE, Short.MAX_VALUE, number -> (short) number)),
+          entry(Integer.class, scalar(Scalar.INT)),
+          entry(Long.class, scalar(Scalar.LONG)),
+          entry(Float.class, scalar(Scalar.FLOAT)),
+          entry(Double.class, scalar(Scalar.DOUBLE)),
+          entry(String.class, scalar(Scalar.STRING)),
+          entry(byte[].class, scalar(Scalar.BYTES)),
+          entry(
+              BigDecimal.class, logical(Type.BYTES, LogicalTypes.bigDecimal(), Decimals.ANY_SCALE)),
+          entry(UUID.class, logical(Type.STRING, LogicalTypes.uuid(), Encodings.UUID_TEXT)),
+          entry(LocalDate.class, logical(Type.INT, LogicalTypes.date(), Encodings.DATE)),
+          entry(Duration.class, logical(Type.LONG, new LogicalType("duration-micros"), DURATION)),
+          entry(
+              Instant.class,
+              logical(Type.LONG, LogicalTypes.timestampMicros(), Encodings.instant(MICROS))),
+          entry(
+              LocalDateTime.class,
+              logical(
+                  Type.LONG,
+                  LogicalTypes.localTimestampMicros(),
+                  Encodings.localDateTime(MICROS))));
+
+  static Mapping decimal(LogicalTypes.Decimal type) {
+    Schema schema = type.addToSchema(Schema.create(Type.BYTES));
+    return new Mapping(schema, Decimals.of(schema, type));
+  }
+
+  private static Mapping scalar(Scalar scalar) {
+    return new Mapping(Schema.create(Type.valueOf(scalar.name())), scalar);
+  }
+
+  private static Mapping logical(Type type, LogicalType logical, Encoding encoding) {
+    return new Mapping(logical.addToSchema(Schema.create(type)), encoding);
+  }
+
+  private static Mapping narrow(int least, int greatest, IntFunction<Object> box) {
+    return new Mapping(
+        Schema.create(Type.INT),
+        Encodings.of(
+            input -> box.apply(readBetween(least, greatest, input)),
+            (value, output) -> output.writeLong(((Number) value).intValue())));
+  }
+
+  private static int readBetween(int least, int greatest, AvroInput input) {
+    int number = input.readInt();
+    if (number < least || number > greatest) {
+      throw new ArithmeticException(number + " is not between " + least + " and " + greatest + ".");
+    }
+    return number;
+  }
+}
