@@ -1,0 +1,106 @@
+package io.millrace.common.storage;
+
+import io.millrace.common.Refusal;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * A view of a streaming query's checkpoint, and Millrace's own corner in it. Spark plans batch N in
+ * {@code offsets/N} before it runs it, and writes {@code commits/N} afterwards.
+ */
+public final class Checkpoint {
+  private static final String USED = "used";
+
+  private final Folder folder;
+
+  Checkpoint(Folder folder) {
+    this.folder = folder;
+  }
+
+  public static Checkpoint at(SparkSession spark, String uri) {
+    return new Checkpoint(Folder.at(spark, uri));
+  }
+
+  public String uri() {
+    return folder.uri();
+  }
+
+  /** Millrace's own files, which are copied, restored and deleted with Spark's. */
+  public Folder notes() {
+    return folder.child("millrace");
+  }
+
+  public Optional<String> queryId() {
+    return folder.read("metadata").map(text -> Json.read(text, Metadata.class).id());
+  }
+
+  public OptionalLong lastPlanned() {
+    return new Notes(folder.child("offsets")).latestNumber();
+  }
+
+  public OptionalLong lastCommitted() {
+    return new Notes(folder.child("commits")).latestNumber();
+  }
+
+  /** True until a batch is planned. Losing Spark's files does not make it true again. */
+  public boolean isNew() {
+    return lastPlanned().isEmpty() && lastCommitted().isEmpty() && notes().read(USED).isEmpty();
+  }
+
+  /** Records that a batch has been planned, if one has, and tells whether so. */
+  public boolean recordUse() {
+    boolean used = lastPlanned().isPresent();
+    if (used) {
+      notes().write(USED, "1");
+    }
+    return used;
+  }
+
+  /** The offset up to which a batch reads the query's first source. */
+  public Optional<String> offset(long batch) {
+    // The first two lines are the format's version and the batch's settings.
+    return new Notes(folder.child("offsets"))
+        .read(batch)
+        .flatMap(text -> text.lines().skip(2).findFirst())
+        .filter(line -> !line.equals("-"));
+  }
+
+  public boolean hasState() {
+    return !folder.child("state").names().isEmpty();
+  }
+
+  /** Refuses a checkpoint of which Spark would silently start a part afresh. */
+  public void requireWhole(String remedy) {
+    if (isNew()) {
+      return;
+    }
+    // In this order, so that a running query cannot seem to have committed more than it planned.
+    long committed = lastCommitted().orElse(-1);
+    long planned = lastPlanned().orElse(-1);
+    if (queryId().isEmpty()) {
+      throw lost("its file metadata", remedy);
+    }
+    if (planned < Math.max(committed, 0) || (planned > 0 && offset(planned - 1).isEmpty())) {
+      throw lost("files of offsets/", remedy);
+    }
+    if (lastCommitted().orElse(-1) < planned - 1) {
+      throw lost("files of commits/", remedy);
+    }
+  }
+
+  public void delete() {
+    folder.deleteAll();
+  }
+
+  @Override
+  public String toString() {
+    return folder.toString();
+  }
+
+  private Refusal lost(String part, String remedy) {
+    return new Refusal("The checkpoint " + folder + " has lost " + part + ". " + remedy);
+  }
+
+  private record Metadata(String id) {}
+}

@@ -1,0 +1,173 @@
+package io.millrace.common.storage;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.CreateFlag;
+import org.apache.hadoop.fs.FileAlreadyExistsException;
+import org.apache.hadoop.fs.FileContext;
+import org.apache.hadoop.fs.Options.CreateOpts;
+import org.apache.hadoop.fs.Options.Rename;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * A folder of small text files on any Hadoop file system. It comes to exist with its first file.
+ * Failures of the store are {@link UncheckedIOException}s.
+ */
+public final class Folder {
+  private final FileContext files;
+  private final Path path;
+
+  private Folder(FileContext files, Path path) {
+    this.files = files;
+    this.path = path;
+  }
+
+  public static Folder at(SparkSession spark, String uri) {
+    return at(spark.sparkContext().hadoopConfiguration(), uri);
+  }
+
+  static Folder at(Configuration conf, String uri) {
+    try {
+      Path given = new Path(uri);
+      Path path = given.getFileSystem(conf).makeQualified(given);
+      // Hadoop's own local rename deletes its target first, so a reader could find nothing.
+      return new Folder(
+          isLocal(path)
+              ? FileContext.getFileContext(new LocalContext(URI.create("file:///"), conf), conf)
+              : FileContext.getFileContext(path.toUri(), conf),
+          path);
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot open " + uri + ": " + e.getMessage(), e);
+    } catch (URISyntaxException e) {
+      throw new IllegalArgumentException(e);
+    }
+  }
+
+  public Folder child(String name) {
+    return new Folder(files, new Path(path, name));
+  }
+
+  /** With its scheme, in the form that Hadoop and Spark take. */
+  public String uri() {
+    return path.toString();
+  }
+
+  public boolean exists() {
+    return unlessMissing(() -> files.getFileStatus(path)).isPresent();
+  }
+
+  /** Its files and folders in order, without those that start with a dot. */
+  public List<String> names() {
+    return unlessMissing(() -> files.util().listStatus(path)).stream()
+        .flatMap(Arrays::stream)
+        .map(status -> status.getPath().getName())
+        .filter(name -> !name.startsWith("."))
+        .sorted()
+        .toList();
+  }
+
+  public Optional<String> read(String name) {
+    return unlessMissing(
+        () -> {
+          try (InputStream in = files.open(new Path(path, name))) {
+            return new String(in.readAllBytes(), UTF_8);
+          }
+        });
+  }
+
+  /** Readers see the old text or the new, never a part. */
+  public void write(String name, String text) {
+    publish(name, text, Rename.OVERWRITE);
+  }
+
+  /** Writes a file unless it exists, and tells whether it did. */
+  boolean create(String name, String text) {
+    try {
+      publish(name, text, Rename.NONE);
+      return true;
+    } catch (UncheckedIOException e) {
+      if (e.getCause() instanceof FileAlreadyExistsException) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  public void delete(String name) {
+    unlessMissing(() -> files.delete(new Path(path, name), true));
+  }
+
+  /** Moves the folder aside first, so that a crash leaves all of it or nothing under its name. */
+  public void deleteAll() {
+    Path aside = new Path(path.getParent(), "." + path.getName() + ".deleted");
+    unlessMissing(() -> files.delete(aside, true));
+    unlessMissing(
+        () -> {
+          files.rename(path, aside);
+          return files.delete(aside, true);
+        });
+  }
+
+  /** Where the folder is on this machine, if it is. */
+  Optional<java.nio.file.Path> local() {
+    return isLocal(path)
+        ? Optional.of(java.nio.file.Path.of(path.toUri().getPath()))
+        : Optional.empty();
+  }
+
+  @Override
+  public String toString() {
+    return local().map(Object::toString).orElseGet(this::uri);
+  }
+
+  private void publish(String name, String text, Rename rename) {
+    String temporaryName = "." + UUID.randomUUID() + ".tmp";
+    Path temporary = new Path(path, temporaryName);
+    try {
+      try (OutputStream out =
+          files.create(temporary, EnumSet.of(CreateFlag.CREATE), CreateOpts.createParent())) {
+        out.write(text.getBytes(UTF_8));
+      }
+      files.rename(temporary, new Path(path, name), rename);
+    } catch (IOException e) {
+      delete(temporaryName);
+      throw new UncheckedIOException("Cannot write " + this + "/" + name + ": " + e, e);
+    }
+  }
+
+  private static boolean isLocal(Path path) {
+    return "file".equals(path.toUri().getScheme());
+  }
+
+  private <T> Optional<T> unlessMissing(Access<T> access) {
+    try {
+      return Optional.of(access.run());
+    } catch (FileNotFoundException e) {
+      // Java reports a local file that it may not read as one that it cannot find.
+      if (String.valueOf(e.getMessage()).endsWith("(Permission denied)")) {
+        throw new UncheckedIOException(e);
+      }
+      return Optional.empty();
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot use " + this + ": " + e, e);
+    }
+  }
+
+  private interface Access<T> {
+    T run() throws IOException;
+  }
+}
