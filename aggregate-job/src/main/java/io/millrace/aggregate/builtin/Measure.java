@@ -1,0 +1,101 @@
+package io.millrace.aggregate.builtin;
+
+import io.millrace.common.SettingsException;
+import java.util.List;
+import java.util.Optional;
+import org.apache.avro.Schema;
+import org.apache.avro.generic.GenericRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A formula bound to the events' schema. It keeps its partial result in one field, the {@code
+ * slot}, of a record in the state, the {@code cell}.
+ */
+final class Measure {
+  private final Formula formula;
+  private final @Nullable Field field;
+  private final Accumulator accumulator;
+
+  /** {@code event} is a {@link #project projection} that includes the formula. */
+  Measure(Formula formula, Schema event) {
+    this.formula = formula;
+    field = formula.field().map(path -> Field.require(event, path, formula.subject())).orElse(null);
+    accumulator = field == null ? Arithmetic.count() : accumulator(formula, field.type());
+  }
+
+  /** The fields of {@code events} that the formulas use. */
+  static Schema project(Schema events, List<Formula> formulas) {
+    for (Formula formula : formulas) {
+      formula.field().ifPresent(path -> Field.require(events, path, formula.subject()));
+    }
+    return Field.project(events, formulas.stream().flatMap(each -> each.field().stream()).toList());
+  }
+
+  private static Accumulator accumulator(Formula formula, Schema type) {
+    Optional<Accumulator> fitting =
+        switch (formula.kind()) {
+          case COUNT -> Optional.of(Arithmetic.count());
+          case SUM -> Arithmetic.sum(type);
+          case AVG -> Arithmetic.average(type, formula.name());
+          case MIN -> Picks.min(type);
+          case MAX -> Picks.max(type);
+          case FIRST -> Optional.of(Picks.first(type));
+          case LAST -> Optional.of(Picks.last(type));
+          case APPROX_DISTINCT -> Distinct.of(type);
+        };
+    return fitting.orElseThrow(
+        () ->
+            new SettingsException(
+                "%s: %s cannot take a field of type %s. Choose another, or derive one in the source."
+                    .formatted(formula.subject(), formula.kind().text(), Schemas.name(type))));
+  }
+
+  Schema partialType() {
+    return accumulator.partialType();
+  }
+
+  Schema resultType() {
+    return accumulator.resultType();
+  }
+
+  void add(GenericRecord event, GenericRecord cell, int slot) {
+    Object value = field == null ? event : field.read(event);
+    if (value != null) {
+      try {
+        cell.put(slot, accumulator.add(partial(cell, slot), value));
+      } catch (ArithmeticException e) {
+        throw overflow(e);
+      }
+    }
+  }
+
+  @Nullable Object partial(GenericRecord cell, int slot) {
+    Object partial = cell.get(slot);
+    if (partial instanceof byte[] stored) {
+      partial = accumulator.revive(stored);
+      cell.put(slot, partial);
+    }
+    return partial;
+  }
+
+  /** The outcome may be one of the two, so nothing may be added to it. */
+  @Nullable Object merge(@Nullable Object earlier, @Nullable Object later) {
+    if (earlier == null || later == null) {
+      return earlier == null ? later : earlier;
+    }
+    try {
+      return accumulator.merge(earlier, later);
+    } catch (ArithmeticException e) {
+      throw overflow(e);
+    }
+  }
+
+  @Nullable Object finish(@Nullable Object partial) {
+    return accumulator.finish(partial);
+  }
+
+  private ArithmeticException overflow(ArithmeticException cause) {
+    return new ArithmeticException(
+        formula.subject() + ": " + cause.getMessage() + ". Derive a decimal field, and sum that.");
+  }
+}

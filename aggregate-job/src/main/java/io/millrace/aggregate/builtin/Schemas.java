@@ -1,0 +1,53 @@
+package io.millrace.aggregate.builtin;
+
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.avro.LogicalTypes;
+import org.apache.avro.Schema;
+import org.apache.avro.Schema.Type;
+import org.apache.avro.generic.GenericRecord;
+
+/** Short ways to state and read the built-ins' records. */
+final class Schemas {
+  static final Schema LONG = Schema.create(Type.LONG);
+  static final Schema DOUBLE = Schema.create(Type.DOUBLE);
+  static final Schema TIME = LogicalTypes.timestampMicros().addToSchema(Schema.create(Type.LONG));
+
+  private Schemas() {}
+
+  static Schema record(String name, List<Schema.Field> fields) {
+    return Schema.createRecord(name, null, null, false, fields);
+  }
+
+  static Schema record(String name, List<Schema.Field> first, List<Schema.Field> then) {
+    return record(name, Stream.concat(first.stream(), then.stream()).toList());
+  }
+
+  /** The two fields that lead a session or a window. */
+  static List<Schema.Field> startAndEnd() {
+    return List.of(new Schema.Field(Columns.START, TIME), new Schema.Field(Columns.END, TIME));
+  }
+
+  static Schema.Field nullable(String name, Schema type) {
+    Schema union = Schema.createUnion(Schema.create(Type.NULL), type);
+    return new Schema.Field(name, union, null, Schema.Field.NULL_DEFAULT_VALUE);
+  }
+
+  static Schema required(Schema type) {
+    return type.isUnion()
+        ? type.getTypes().stream().filter(branch -> !branch.isNullable()).findFirst().orElseThrow()
+        : type;
+  }
+
+  /** The field's list itself, to be changed in place. */
+  @SuppressWarnings("unchecked") // The caller's schema has an array of records there.
+  static List<GenericRecord> records(GenericRecord record, int position) {
+    return (List<GenericRecord>) record.get(position);
+  }
+
+  /** The logical type's name, or else the plain type's. */
+  static String name(Schema type) {
+    return Objects.requireNonNullElse(type.getProp("logicalType"), type.getType().getName());
+  }
+}

@@ -1,0 +1,101 @@
+package io.millrace.aggregate.builtin;
+
+import com.typesafe.config.Config;
+import io.millrace.aggregate.api.Aggregator;
+import io.millrace.aggregate.api.Context;
+import io.millrace.aggregate.api.Layout;
+import io.millrace.common.EventColumns;
+import io.millrace.common.settings.Settings;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.avro.Schema;
+import org.apache.avro.generic.GenericData;
+import org.apache.avro.generic.GenericRecord;
+import org.jspecify.annotations.Nullable;
+
+/** One result for each run of a key's events that has no silence longer than the gap. */
+public final class Sessions implements Aggregator<GenericRecord, GenericRecord, GenericRecord> {
+  static final String TYPE = "sessions";
+
+  private static final int START = 0;
+  private static final int END = 1;
+
+  private final Options options;
+  private final Measures measures;
+
+  record Options(Duration gap, @Nullable Duration maxDuration, List<Formula> formulas) {
+    static Options of(Block block) {
+      return new Options(
+          block.duration("gap"),
+          block.optionalDuration("max-duration").orElse(null),
+          block.measures(Columns.START, Columns.END));
+    }
+
+    String meaning() {
+      String longest = maxDuration == null ? "" : ", max-duration = " + Block.text(maxDuration);
+      return TYPE + ": gap = " + Block.text(gap) + longest + ", " + Formula.canonical(formulas);
+    }
+  }
+
+  public Sessions(Config settings, Schema events) {
+    options = Options.of(Block.of(TYPE, settings, ""));
+    measures =
+        new Measures(options.formulas(), events, Schemas.startAndEnd(), Schemas.startAndEnd());
+  }
+
+  @Override
+  public Layout layout() {
+    return Layout.generic(measures.eventSchema(), measures.cellSchema(), measures.resultSchema())
+        .withMeaning(options.meaning());
+  }
+
+  @Override
+  public void onEvent(GenericRecord event, Context<GenericRecord, GenericRecord> context) {
+    Instant time = context.time();
+    GenericRecord session = context.state().orElse(null);
+    // In log order an event can come before the timer that it is past, and times can go backwards.
+    if (session != null && time.isAfter(deadline(session))) {
+      emit(session, context);
+      session = null;
+    }
+    if (session == null) {
+      session = measures.newCell();
+      session.put(START, time);
+      session.put(END, time);
+    } else if (time.isAfter((Instant) session.get(END))) {
+      session.put(END, time);
+    } else if (time.isBefore((Instant) session.get(START))) {
+      session.put(START, time);
+    }
+    measures.add(event, session);
+    context.update(session);
+    context.setTimer(deadline(session));
+  }
+
+  @Override
+  public void onTimer(Context<GenericRecord, GenericRecord> context) {
+    emit(context.state().orElseThrow(), context);
+    context.clear();
+  }
+
+  /** The last moment at which an event continues the session. */
+  private Instant deadline(GenericRecord session) {
+    Instant silent = ((Instant) session.get(END)).plus(options.gap());
+    Duration longest = options.maxDuration();
+    if (longest == null) {
+      return silent;
+    }
+    Instant full = ((Instant) session.get(START)).plus(longest);
+    return full.isBefore(silent) ? full : silent;
+  }
+
+  private void emit(GenericRecord session, Context<GenericRecord, GenericRecord> context) {
+    GenericRecord result = measures.result(session);
+    result.put(START, session.get(START));
+    result.put(END, session.get(END));
+    context.emit(result);
+  }
+}

@@ -1,0 +1,53 @@
+package io.millrace.aggregate.builtin;
+
+import com.typesafe.config.Config;
+import io.millrace.aggregate.api.Aggregator;
+import io.millrace.aggregate.api.Context;
+import io.millrace.aggregate.api.Layout;
+import io.millrace.common.EventColumns;
+import io.millrace.common.settings.Settings;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.avro.Schema;
+import org.apache.avro.generic.GenericData;
+import org.apache.avro.generic.GenericRecord;
+import org.jspecify.annotations.Nullable;
+
+/** One row for each key, with its measures over all its events so far. */
+public final class Totals implements Aggregator<GenericRecord, GenericRecord, GenericRecord> {
+  static final String TYPE = "totals";
+
+  private final List<Formula> formulas;
+  private final Measures measures;
+
+  public Totals(Config settings, Schema events) {
+    formulas = formulas(Block.of(TYPE, settings, ""));
+    measures = new Measures(formulas, events, List.of(), List.of());
+  }
+
+  static List<Formula> formulas(Block block) {
+    List<Formula> formulas = block.measures();
+    if (formulas.isEmpty()) {
+      throw block.missing("measures", "Give at least one, such as { events = count }.");
+    }
+    return formulas;
+  }
+
+  @Override
+  public Layout layout() {
+    return Layout.generic(measures.eventSchema(), measures.cellSchema(), measures.resultSchema())
+        .withUpserts()
+        .withMeaning(TYPE + ": " + Formula.canonical(formulas));
+  }
+
+  @Override
+  public void onEvent(GenericRecord event, Context<GenericRecord, GenericRecord> context) {
+    GenericRecord totals = context.state().orElseGet(measures::newCell);
+    measures.add(event, totals);
+    context.update(totals);
+    context.emit(measures.result(totals));
+  }
+}
