@@ -1,0 +1,65 @@
+package io.millrace.aggregate.fold;
+
+import io.millrace.common.avro.AvroInput;
+import io.millrace.common.avro.AvroOutput;
+
+/**
+ * What became of an aggregation's events, and what its state holds; or a batch's change to that.
+ *
+ * @param crowdedGroups key groups that hold far more keys than they were sized for
+ */
+public record Counts(
+    long applied,
+    long waiting,
+    long filtered,
+    long duplicates,
+    long late,
+    long results,
+    long keys,
+    long stateBytes,
+    long crowdedGroups) {
+  public static final Counts ZERO = new Counts(0, 0, 0, 0, 0, 0, 0, 0, 0);
+
+  public static Counts ofFiltered(long events) {
+    return new Counts(0, 0, events, 0, 0, 0, 0, 0, 0);
+  }
+
+  public long events() {
+    return applied + waiting + filtered + duplicates + late;
+  }
+
+  public Counts plus(Counts other) {
+    return new Counts(
+        applied + other.applied,
+        waiting + other.waiting,
+        filtered + other.filtered,
+        duplicates + other.duplicates,
+        late + other.late,
+        results + other.results,
+        keys + other.keys,
+        stateBytes + other.stateBytes,
+        crowdedGroups + other.crowdedGroups);
+  }
+
+  public void write(AvroOutput output) {
+    for (long count :
+        new long[] {
+          applied, waiting, filtered, duplicates, late, results, keys, stateBytes, crowdedGroups
+        }) {
+      output.writeLong(count);
+    }
+  }
+
+  public static Counts read(AvroInput in) {
+    return new Counts(
+        in.readLong(),
+        in.readLong(),
+        in.readLong(),
+        in.readLong(),
+        in.readLong(),
+        in.readLong(),
+        in.readLong(),
+        in.readLong(),
+        in.readLong());
+  }
+}

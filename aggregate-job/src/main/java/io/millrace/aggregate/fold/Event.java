@@ -1,0 +1,29 @@
+package io.millrace.aggregate.fold;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An event on its way to an aggregator.
+ *
+ * @param id what duplicates are told by, if anything
+ * @param fields the fields in use, as Avro; null for a tombstone
+ * @param replayed whether it comes out of its partition's order, having been a reject first
+ */
+public record Event(
+    Slice key,
+    long time,
+    String topic,
+    int partition,
+    long offset,
+    @Nullable Slice id,
+    @Nullable Slice fields,
+    boolean replayed) {
+
+  Event withFields(Slice migrated) {
+    return new Event(key, time, topic, partition, offset, id, migrated, replayed);
+  }
+
+  public static String position(String topic, int partition, long offset) {
+    return "topic " + topic + ", partition " + partition + ", offset " + offset;
+  }
+}

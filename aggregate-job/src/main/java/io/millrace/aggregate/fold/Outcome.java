@@ -1,0 +1,49 @@
+package io.millrace.aggregate.fold;
+
+import io.millrace.common.Micros;
+import io.millrace.common.avro.AvroInput;
+import io.millrace.common.avro.AvroOutput;
+
+/**
+ * What one fold gives out.
+ *
+ * @param due the earliest time at which the group has work without new events
+ * @param results the {@link Result}s, one after another
+ * @param late an {@link EventBlock}
+ */
+public record Outcome(int group, long due, Counts change, Slice results, Slice late) {
+  private static final Slice EMPTY = Slice.of(new byte[0]);
+
+  static Outcome untouched(int group, long due) {
+    return new Outcome(group, due, Counts.ZERO, EMPTY, EMPTY);
+  }
+
+  /** Events that the aggregation's filter dropped before they reached a group. */
+  public static Outcome filtered(int group, long events) {
+    return new Outcome(group, Micros.NEVER, Counts.ofFiltered(events), EMPTY, EMPTY);
+  }
+
+  /** This outcome, where a later fold of the same batch says when the group is due. */
+  public Outcome superseded() {
+    return new Outcome(group, Micros.NEVER, change, results, late);
+  }
+
+  public byte[] toBytes() {
+    AvroOutput output = new AvroOutput();
+    output.writeLong(group);
+    output.writeLong(due);
+    change.write(output);
+    late.write(output);
+    results.write(output);
+    return output.toByteArray();
+  }
+
+  public static Outcome fromBytes(byte[] bytes) {
+    AvroInput input = new AvroInput().reset(bytes);
+    int group = input.readInt();
+    long due = input.readLong();
+    Counts change = Counts.read(input);
+    Slice late = Slice.read(input);
+    return new Outcome(group, due, change, Slice.read(input), late);
+  }
+}

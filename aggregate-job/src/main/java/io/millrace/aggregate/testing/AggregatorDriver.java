@@ -1,0 +1,161 @@
+package io.millrace.aggregate.testing;
+
+import io.millrace.aggregate.api.Aggregator;
+import io.millrace.aggregate.codec.Codecs;
+import io.millrace.aggregate.fold.Counts;
+import io.millrace.aggregate.fold.Event;
+import io.millrace.aggregate.fold.EventBlock;
+import io.millrace.aggregate.fold.Fold;
+import io.millrace.aggregate.fold.Generations;
+import io.millrace.aggregate.fold.Order;
+import io.millrace.aggregate.fold.Result;
+import io.millrace.aggregate.fold.Slice;
+import io.millrace.aggregate.fold.Tick;
+import io.millrace.common.Micros;
+import io.millrace.common.avro.AvroInput;
+import io.millrace.common.avro.AvroOutput;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs an aggregator on the production fold, with no Spark and no broker.
+ *
+ * <p>Events may be sent in any order; ties go by the order of sending. Nothing happens until time
+ * moves: each {@link #advanceTo} is one batch, after which only stored bytes are kept.
+ *
+ * @param <E> the aggregator's event
+ * @param <R> its result
+ */
+public final class AggregatorDriver<E, R> {
+  /** A result, or a late event, with its key. */
+  public record Keyed<T>(String key, T value) {}
+
+  private final Codecs<E, ?, R> codecs;
+  private final Order order;
+  private final Generations generations;
+  private final Fold fold;
+  private final EventBlock sent = new EventBlock();
+  private final List<Keyed<R>> results = new ArrayList<>();
+  private final Map<String, R> table = new TreeMap<>();
+  private final List<Keyed<E>> late = new ArrayList<>();
+
+  private byte @Nullable [] state;
+  private Counts counts = Counts.ZERO;
+  private long frontier = Micros.NONE;
+  private long latest = Micros.NONE;
+  private long offset;
+
+  private AggregatorDriver(
+      Aggregator<E, ?, R> aggregator, Order order, @Nullable Generations stored) {
+    this.codecs = Codecs.of(aggregator);
+    this.order = order;
+    this.generations =
+        stored == null ? Generations.first(codecs) : stored.then(codecs, "It needs a rebuild.");
+    this.fold = new Fold(aggregator, order, 0, generations);
+  }
+
+  public static <E, R> AggregatorDriver<E, R> of(Aggregator<E, ?, R> aggregator) {
+    return new AggregatorDriver<>(aggregator, Order.TIME, null);
+  }
+
+  /** As with {@code order = log}: events are applied in the order of sending, and none is late. */
+  public static <E, R> AggregatorDriver<E, R> inLogOrder(Aggregator<E, ?, R> aggregator) {
+    return new AggregatorDriver<>(aggregator, Order.LOG, null);
+  }
+
+  public AggregatorDriver<E, R> send(String key, Instant time, E event) {
+    AvroOutput fields = new AvroOutput();
+    codecs.event().write(event, fields);
+    return add(key, time, Slice.of(fields));
+  }
+
+  public AggregatorDriver<E, R> sendTombstone(String key, Instant time) {
+    return add(key, time, null);
+  }
+
+  /** Moves the frontier: events and timers strictly before this time take effect. */
+  public AggregatorDriver<E, R> advanceTo(Instant time) {
+    return batch(Micros.of(time), false);
+  }
+
+  /** Ends the input, as {@code --drain} does. */
+  public AggregatorDriver<E, R> drain() {
+    return batch(Micros.plus(latest, 1), true);
+  }
+
+  /**
+   * Hands the stored state to a new instance or a new version of the aggregator, as a restart of
+   * the job does. The new driver has no results yet.
+   */
+  public <F, T> AggregatorDriver<F, T> restart(Aggregator<F, ?, T> next) {
+    batch(frontier, false);
+    AggregatorDriver<F, T> restarted = new AggregatorDriver<>(next, order, generations);
+    restarted.state = state;
+    restarted.counts = counts;
+    restarted.frontier = frontier;
+    restarted.latest = latest;
+    restarted.offset = offset;
+    return restarted;
+  }
+
+  /** All results so far; each key's are in order. Of upserts, only a batch's last is kept. */
+  public List<Keyed<R>> results() {
+    return List.copyOf(results);
+  }
+
+  /** For upserts: each key's present row. */
+  public Map<String, R> table() {
+    return new TreeMap<>(table);
+  }
+
+  /** The events that were sent behind the frontier. */
+  public List<Keyed<E>> late() {
+    return List.copyOf(late);
+  }
+
+  /** How many keys have state or a timer. */
+  public long liveKeys() {
+    return counts.keys();
+  }
+
+  private AggregatorDriver<E, R> add(String key, Instant time, @Nullable Slice fields) {
+    latest = Math.max(latest, Micros.of(time));
+    sent.add(new Event(Slice.of(key), Micros.of(time), "test", 0, offset++, null, fields, false));
+    return this;
+  }
+
+  private AggregatorDriver<E, R> batch(long target, boolean drain) {
+    Tick tick = Tick.of(order, frontier, Math.max(frontier, target), drain);
+    Fold.Folded folded = fold.apply(0, state, List.of(sent.take()), tick);
+    state = folded.state();
+    frontier = tick.frontier();
+    counts = counts.plus(folded.outcome().change());
+    Result.readAll(folded.outcome().results()).forEach(this::keep);
+    EventBlock.forEach(folded.outcome().late(), this::keepLate);
+    return this;
+  }
+
+  private void keep(Result result) {
+    String key = result.key().toString();
+    Slice fields = result.fields();
+    if (fields == null) {
+      table.remove(key);
+    } else {
+      R value = codecs.result().read(fields.open(new AvroInput()));
+      results.add(new Keyed<>(key, value));
+      table.put(key, value);
+    }
+  }
+
+  private void keepLate(Event event) {
+    Slice fields = event.fields();
+    if (fields != null) {
+      late.add(
+          new Keyed<>(event.key().toString(), codecs.event().read(fields.open(new AvroInput()))));
+    }
+  }
+}
