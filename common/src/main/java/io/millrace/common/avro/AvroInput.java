@@ -2,15 +2,22 @@ package io.millrace.common.avro;
 
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import org.apache.spark.unsafe.types.UTF8String;
 
 /**
  * A cursor over Avro's binary encoding. Unlike Avro's own decoder it checks each declared length
  * against the bytes that are left before it allocates, and it lends slices of its array.
  */
 public final class AvroInput {
+  /** Items that take no bytes, such as nulls, are not bounded by the size of their record. */
+  private static final int MOST_EMPTY_ITEMS = 100_000;
+
+  private static final long HIGH_BITS = 0x8080808080808080L;
+
   private byte[] array = new byte[0];
   private int position;
   private int end;
+  private int emptyItems;
 
   public AvroInput reset(byte[] bytes) {
     return reset(bytes, 0, bytes.length);
@@ -112,13 +119,65 @@ public final class AvroInput {
     return new String(array, skip(length), length, StandardCharsets.UTF_8);
   }
 
+  /** Reads a string as a view of {@link #array()}, and checks that it is UTF-8. */
+  public UTF8String readText() {
+    int length = skipText();
+    return UTF8String.fromBytes(array, position - length, length);
+  }
+
+  /** Steps over a string, checks that it is UTF-8, and returns its length. */
+  int skipText() {
+    int length = readLength();
+    int start = skip(length);
+    if (!isAscii(start, position) && !UTF8String.fromBytes(array, start, length).isValid()) {
+      throw new MalformedData("the text is not UTF-8");
+    }
+    return length;
+  }
+
+  private boolean isAscii(int from, int until) {
+    long bits = 0;
+    int at = from;
+    for (; at <= until - Long.BYTES; at += Long.BYTES) {
+      bits |= (long) AvroOutput.LONG.get(array, at);
+    }
+    for (; at < until; at++) {
+      bits |= array[at];
+    }
+    return (bits & HIGH_BITS) == 0;
+  }
+
+  /** Reads which of a union's branches or an enum's symbols follows. */
+  int readChoice(int choices) {
+    long choice = readLong();
+    if (choice < 0 || choice >= choices) {
+      throw new MalformedData("there is no branch or symbol " + choice + " among " + choices);
+    }
+    return (int) choice;
+  }
+
   /** Reads the number of items in the next block of an array or a map; zero ends it. */
   public long readBlockCount() {
     long count = readLong();
     if (count < 0) {
       readLength();
-      return -Math.max(count, -Long.MAX_VALUE);
+      count = -Math.max(count, -Long.MAX_VALUE);
+    }
+    if (count - MOST_EMPTY_ITEMS > remaining()) {
+      throw new MalformedData(
+          "a value declares " + count + " items, but " + remaining() + " bytes are left");
     }
     return count;
+  }
+
+  void startRecord() {
+    emptyItems = 0;
+  }
+
+  /** Counts the item that began at a position against the record's limit, if it took no bytes. */
+  void endItem(int start) {
+    if (position == start && ++emptyItems > MOST_EMPTY_ITEMS) {
+      throw new MalformedData("more than " + MOST_EMPTY_ITEMS + " items take no bytes");
+    }
   }
 }

@@ -4,7 +4,27 @@ package io.millrace.common.avro;
 public final class MalformedData extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
+  private final String path;
+  private final String problem;
+
   public MalformedData(String message) {
-    super(message, null, false, false);
+    this("", message);
+  }
+
+  private MalformedData(String path, String problem) {
+    super(path.isEmpty() ? problem : "field " + path + ": " + problem, null, false, false);
+    this.path = path;
+    this.problem = problem;
+  }
+
+  /** The same problem, seen from the record that has this field. */
+  public MalformedData within(String field) {
+    return new MalformedData(path.isEmpty() ? field : field + "." + path, problem);
+  }
+
+  /** A value, quoted and cut to a length that suits a message. */
+  public static String quote(Object value) {
+    String text = value.toString();
+    return '"' + (text.length() > 80 ? text.substring(0, 80) + "..." : text) + '"';
   }
 }
