@@ -4,8 +4,7 @@ import com.typesafe.config.Config;
 import io.millrace.aggregate.api.Aggregator;
 import io.millrace.aggregate.api.Context;
 import io.millrace.aggregate.api.Layout;
-import io.millrace.common.EventColumns;
-import io.millrace.common.settings.Settings;
+import io.millrace.common.SettingsException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -15,7 +14,6 @@ import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericRecord;
 import org.jspecify.annotations.Nullable;
-import io.millrace.common.SettingsException;
 
 /**
  * One result when a key's measure passes a threshold, and no more until it has been back. And one
@@ -109,7 +107,8 @@ public final class Alerts implements Aggregator<GenericRecord, GenericRecord, Ge
       }
     }
     // In log order times can go backwards. Such an event counts as if it came with the newest.
-    Instant now = state.get(NEWEST) instanceof Instant newest && newest.isAfter(time) ? newest : time;
+    Instant now =
+        state.get(NEWEST) instanceof Instant newest && newest.isAfter(time) ? newest : time;
     state.put(NEWEST, now);
     if (watch != null) {
       measure(watch, event, state, context);

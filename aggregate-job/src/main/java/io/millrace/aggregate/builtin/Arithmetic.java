@@ -112,7 +112,8 @@ final class Arithmetic {
 
     static Average of(Accumulator sum, String name) {
       List<Schema.Field> fields =
-          List.of(new Schema.Field("sum", sum.partialType()), new Schema.Field("count", Schemas.LONG));
+          List.of(
+              new Schema.Field("sum", sum.partialType()), new Schema.Field("count", Schemas.LONG));
       return new Average(sum, Schemas.record("Average_" + name, fields));
     }
 

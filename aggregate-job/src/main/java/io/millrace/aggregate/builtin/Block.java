@@ -82,12 +82,14 @@ record Block(Config config, String prefix) {
     String expected = "a block such as { clicks = count, spent = \"sum(cents)\" }";
     Columns columns = new Columns(prefix + MEASURES, otherColumns);
     List<Formula> formulas = new ArrayList<>();
-    for (ConfigObject listed : optional(MEASURES, Config::getObjectList, expected).orElse(List.of())) {
+    for (ConfigObject listed :
+        optional(MEASURES, Config::getObjectList, expected).orElse(List.of())) {
       for (ConfigObject single : inFileOrder(listed)) {
         Map.Entry<String, Object> entry = single.unwrapped().entrySet().iterator().next();
         if (entry.getValue() != null) {
           String name = columns.claim(entry.getKey());
-          formulas.add(Formula.parse(name, entry.getValue().toString(), prefix + "measures." + name));
+          formulas.add(
+              Formula.parse(name, entry.getValue().toString(), prefix + "measures." + name));
         }
       }
     }

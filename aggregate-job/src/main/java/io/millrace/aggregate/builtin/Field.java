@@ -37,7 +37,11 @@ final class Field {
       if (field == null) {
         List<String> names = reached.getFields().stream().map(Schema.Field::name).toList();
         throw new SettingsException(
-            subject + ": events have no field " + path + ". " + Settings.suggest(steps.get(i), names));
+            subject
+                + ": events have no field "
+                + path
+                + ". "
+                + Settings.suggest(steps.get(i), names));
       }
       positions[i] = field.pos();
       reached = Schemas.required(field.schema());

@@ -19,7 +19,8 @@ import java.util.regex.Pattern;
  * @param subject the setting and its value, for messages
  */
 record Formula(String name, Kind kind, Optional<String> field, String subject) {
-  private static final Pattern SYNTAX = Pattern.compile("(\\w+)\\s*(?:\\(\\s*([^()\\s,]*)\\s*\\))?");
+  private static final Pattern SYNTAX =
+      Pattern.compile("(\\w+)\\s*(?:\\(\\s*([^()\\s,]*)\\s*\\))?");
 
   enum Kind {
     COUNT,
@@ -47,7 +48,11 @@ record Formula(String name, Kind kind, Optional<String> field, String subject) {
     String function = parts.group(1).toLowerCase(Locale.ROOT);
     if (!known.contains(function)) {
       throw new SettingsException(
-          subject + ": there is no function " + function + ". " + Settings.suggest(function, known));
+          subject
+              + ": there is no function "
+              + function
+              + ". "
+              + Settings.suggest(function, known));
     }
     Kind kind = Kind.valueOf(function.toUpperCase(Locale.ROOT));
     Optional<String> field =

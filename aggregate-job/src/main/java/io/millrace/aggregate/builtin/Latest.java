@@ -6,15 +6,12 @@ import io.millrace.aggregate.api.Context;
 import io.millrace.aggregate.api.Layout;
 import io.millrace.common.EventColumns;
 import io.millrace.common.settings.Settings;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericRecord;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One row for each key, with its last event. A tombstone deletes the row. It keeps no state: events
@@ -43,7 +40,8 @@ public final class Latest implements Aggregator<GenericRecord, GenericRecord, Ge
       columns.add(Schemas.nullable(names.get(i), fields[i].type()));
     }
     result = new GenericData.Record(Schemas.record("Result", columns));
-    String kept = chosen.map(list -> "fields = " + list.stream().sorted().toList()).orElse("all fields");
+    String kept =
+        chosen.map(list -> "fields = " + list.stream().sorted().toList()).orElse("all fields");
     layout =
         Layout.generic(event, Schemas.record("State", List.of()), result.getSchema())
             .withUpserts()

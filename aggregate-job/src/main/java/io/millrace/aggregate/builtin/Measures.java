@@ -27,10 +27,12 @@ final class Measures {
     Schema event = Measure.project(events, formulas);
     measures = formulas.stream().map(each -> new Measure(each, event)).toArray(Measure[]::new);
     eventSchema = event;
-    cellSchema = Schemas.record("Cell", leadingCell, fields(formulas, measures, Measure::partialType));
+    cellSchema =
+        Schemas.record("Cell", leadingCell, fields(formulas, measures, Measure::partialType));
     result =
         new GenericData.Record(
-            Schemas.record("Result", leadingResult, fields(formulas, measures, Measure::resultType)));
+            Schemas.record(
+                "Result", leadingResult, fields(formulas, measures, Measure::resultType)));
     firstSlot = leadingCell.size();
     firstColumn = leadingResult.size();
   }

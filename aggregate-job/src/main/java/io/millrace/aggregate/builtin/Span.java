@@ -1,11 +1,5 @@
 package io.millrace.aggregate.builtin;
 
-import com.typesafe.config.Config;
-import io.millrace.aggregate.api.Aggregator;
-import io.millrace.aggregate.api.Context;
-import io.millrace.aggregate.api.Layout;
-import io.millrace.common.EventColumns;
-import io.millrace.common.settings.Settings;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -1,22 +1,11 @@
 package io.millrace.aggregate.builtin;
 
 import com.typesafe.config.Config;
-import io.millrace.aggregate.api.Aggregator;
-import io.millrace.aggregate.api.Context;
-import io.millrace.aggregate.api.Layout;
-import io.millrace.common.EventColumns;
-import io.millrace.common.settings.Settings;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Optional;
-import org.apache.avro.Schema;
-import org.apache.avro.generic.GenericData;
-import org.apache.avro.generic.GenericRecord;
-import org.jspecify.annotations.Nullable;
 import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The bounds that an alert's measure should stay within, over a span of time. */
 record Threshold(Formula formula, Duration within, @Nullable Bound above, @Nullable Bound below) {
@@ -30,7 +19,8 @@ record Threshold(Formula formula, Duration within, @Nullable Bound above, @Nulla
     String text =
         block
             .optional(MEASURE, Config::getString, "one measure, such as count")
-            .orElseThrow(() -> block.missing(MEASURE, "Give one, such as count or \"sum(cents)\"."));
+            .orElseThrow(
+                () -> block.missing(MEASURE, "Give one, such as count or \"sum(cents)\"."));
     Bound above = Bound.of(block, "above");
     Bound below = Bound.of(block, "below");
     if (above == null && below == null) {
@@ -77,7 +67,8 @@ record Threshold(Formula formula, Duration within, @Nullable Bound above, @Nulla
     /** The sign of the value less the limit. It is zero for NaN. */
     int signOf(Number value) {
       if (value instanceof Double || value instanceof Float) {
-        return (int) Math.signum(value.doubleValue() - (value instanceof Float ? asFloat : asDouble));
+        return (int)
+            Math.signum(value.doubleValue() - (value instanceof Float ? asFloat : asDouble));
       }
       return (value instanceof BigDecimal decimal ? decimal : BigDecimal.valueOf(value.longValue()))
           .compareTo(exact);

@@ -4,18 +4,14 @@ import com.typesafe.config.Config;
 import io.millrace.aggregate.api.Aggregator;
 import io.millrace.aggregate.api.Context;
 import io.millrace.aggregate.api.Layout;
-import io.millrace.common.EventColumns;
-import io.millrace.common.settings.Settings;
+import java.math.BigInteger;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericRecord;
-import org.jspecify.annotations.Nullable;
-import java.math.BigInteger;
 
 /**
  * One result for each window of time in which a key has events. Windows start at multiples of the
