@@ -35,6 +35,9 @@
     <delta.version>4.4.1</delta.version>
     <avro.version>1.12.1</avro.version>
     <broker.version>4.4.0</broker.version>
+    <!-- The `deliverables` and `apps` profiles turn these off. -->
+    <apps.skip>true</apps.skip>
+    <archive.skip>true</archive.skip>
     <test.jvm>-Xmx2g -XX:+UseParallelGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m
       --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.lang.invoke=ALL-UNNAMED
       --add-opens=java.base/java.net=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED
@@ -200,6 +203,13 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
+          <configuration>
+            <archive>
+              <manifest>
+                <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+              </manifest>
+            </archive>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
@@ -210,12 +220,63 @@
           <version>3.11.0</version>
         </plugin>
         <plugin>
-          <artifactId>maven-assembly-plugin</artifactId>
-          <version>3.8.0</version>
+          <artifactId>maven-antrun-plugin</artifactId>
+          <version>3.2.0</version>
         </plugin>
         <plugin>
           <artifactId>maven-shade-plugin</artifactId>
           <version>3.6.2</version>
+          <executions>
+            <!-- A job's jar for spark-submit: all that it needs and Spark does not bring. -->
+            <execution>
+              <id>app</id>
+              <goals>
+                <goal>shade</goal>
+              </goals>
+              <configuration>
+                <skip>${apps.skip}</skip>
+                <shadedArtifactAttached>true</shadedArtifactAttached>
+                <shadedClassifierName>app</shadedClassifierName>
+                <createDependencyReducedPom>false</createDependencyReducedPom>
+                <artifactSet>
+                  <includes>
+                    <include>io.millrace:*</include>
+                    <include>io.delta:*</include>
+                    <include>io.unitycatalog:*</include>
+                    <include>com.fasterxml.jackson.datatype:jackson-datatype-jdk8</include>
+                    <include>com.typesafe:config</include>
+                    <include>dev.failsafe:failsafe</include>
+                    <include>org.apache.commons:commons-pool2</include>
+                    <include>org.apache.kafka:kafka-clients</include>
+                    <include>org.apache.spark:spark-avro_2.13</include>
+                    <include>org.apache.spark:spark-sql-kafka-0-10_2.13</include>
+                    <include>org.apache.spark:spark-token-provider-kafka-0-10_2.13</include>
+                  </includes>
+                </artifactSet>
+                <filters>
+                  <filter>
+                    <artifact>*:*</artifact>
+                    <excludes>
+                      <exclude>**/module-info.class</exclude>
+                      <exclude>META-INF/MANIFEST.MF</exclude>
+                      <exclude>META-INF/DEPENDENCIES</exclude>
+                      <exclude>org/apache/spark/unused/**</exclude>
+                    </excludes>
+                  </filter>
+                </filters>
+                <transformers>
+                  <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+                  <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheNoticeResourceTransformer"/>
+                  <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                    <resource>reference.conf</resource>
+                  </transformer>
+                  <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+                    <mainClass>${app.main}</mainClass>
+                  </transformer>
+                </transformers>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
@@ -320,6 +381,86 @@
                     <arg>${errorprone} -Xep:NullAway:OFF</arg>
                   </compilerArgs>
                 </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- The jobs' jars for spark-submit, and the command's archive. -Dquick leaves them out. -->
+    <profile>
+      <id>deliverables</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <properties>
+        <apps.skip>false</apps.skip>
+        <archive.skip>false</archive.skip>
+      </properties>
+    </profile>
+
+    <!-- The jobs' jars even with -Dquick. -->
+    <profile>
+      <id>apps</id>
+      <activation>
+        <property>
+          <name>apps</name>
+        </property>
+      </activation>
+      <properties>
+        <apps.skip>false</apps.skip>
+      </properties>
+    </profile>
+
+    <!-- Sources, Javadoc, and POMs that hold only what a user of the libraries needs. -->
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <doclint>all,-missing</doclint>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <quiet>true</quiet>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>flatten-maven-plugin</artifactId>
+            <version>1.8.0</version>
+            <configuration>
+              <flattenMode>ossrh</flattenMode>
+              <outputDirectory>${project.build.directory}</outputDirectory>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>process-resources</phase>
+                <goals>
+                  <goal>flatten</goal>
+                </goals>
               </execution>
             </executions>
           </plugin>

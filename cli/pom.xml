@@ -14,6 +14,10 @@
   <name>Millrace cli</name>
   <description>The millrace command.</description>
 
+  <properties>
+    <layout>${project.build.directory}/millrace</layout>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.millrace</groupId>
@@ -32,10 +36,88 @@
       <artifactId>picocli</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-csv</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>me.tongfei</groupId>
+      <artifactId>progressbar</artifactId>
+    </dependency>
+    <!-- Only so that it is built first: its jars must never join Spark's. -->
+    <dependency>
+      <groupId>io.millrace</groupId>
+      <artifactId>millrace-broker</artifactId>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>io.millrace</groupId>
       <artifactId>millrace-common</artifactId>
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>lay-out</id>
+            <phase>package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <sync todir="${layout}/lib">
+                  <mappedresources>
+                    <resources>
+                      <file file="${project.build.directory}/${project.build.finalName}.jar"/>
+                      <restrict>
+                        <path refid="maven.runtime.classpath"/>
+                        <name name="*.jar"/>
+                      </restrict>
+                    </resources>
+                    <flattenmapper/>
+                  </mappedresources>
+                </sync>
+                <sync todir="${layout}/broker">
+                  <fileset dir="../broker/target/lib"/>
+                </sync>
+                <sync todir="${layout}/bin">
+                  <fileset dir="src/main/bin"/>
+                </sync>
+                <chmod file="${layout}/bin/millrace" perm="755"/>
+                <copy file="../LICENSE" todir="${layout}"/>
+                <touch file="${layout}.built"/>
+              </target>
+            </configuration>
+          </execution>
+          <execution>
+            <id>archive</id>
+            <phase>package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <skip>${archive.skip}</skip>
+              <target>
+                <tar destfile="${layout}-${project.version}.tar.gz" compression="gzip" longfile="posix">
+                  <tarfileset dir="${layout}" prefix="millrace-${project.version}" excludes="bin/millrace"/>
+                  <tarfileset dir="${layout}" prefix="millrace-${project.version}" includes="bin/millrace" filemode="755"/>
+                </tar>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -14,6 +14,10 @@
   <name>Millrace ingest-job</name>
   <description>Reads Kafka, decodes, checks and repartitions records, and writes the events table.</description>
 
+  <properties>
+    <app.main>io.millrace.ingest.IngestMain</app.main>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.millrace</groupId>
@@ -43,4 +47,12 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>

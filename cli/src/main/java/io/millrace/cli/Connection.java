@@ -1,0 +1,65 @@
+package io.millrace.cli;
+
+import io.millrace.common.SettingsException;
+import io.millrace.common.settings.Pipeline;
+import io.millrace.common.spark.Sessions;
+import java.net.URI;
+import java.nio.file.Path;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+
+/** A pipeline with a Kafka to talk to: its own, or else the embedded broker in its storage. */
+final class Connection implements AutoCloseable {
+  private static final String SERVERS = "bootstrap.servers";
+
+  private final Pipeline pipeline;
+  private final @Nullable EmbeddedBroker broker;
+
+  private Connection(Pipeline pipeline, @Nullable EmbeddedBroker broker) {
+    this.pipeline = pipeline;
+    this.broker = broker;
+  }
+
+  /** Returns at once; an embedded broker goes on starting. Check the settings before this. */
+  static Connection open(Pipeline pipeline) {
+    if (pipeline.kafka().containsKey(SERVERS)) {
+      return new Connection(pipeline, null);
+    }
+    EmbeddedBroker broker =
+        EmbeddedBroker.launch(EmbeddedBroker.Options.in(brokerFolder(pipeline)));
+    return new Connection(pipeline.with("kafka." + SERVERS, broker.bootstrapServers()), broker);
+  }
+
+  /** The pipeline with {@code kafka.bootstrap.servers}. Waits until an embedded broker answers. */
+  Pipeline pipeline() {
+    if (broker != null) {
+      broker.awaitReady();
+    }
+    return pipeline;
+  }
+
+  /** Starts Spark. Call it before {@link #pipeline()}, and both start side by side. */
+  SparkSession startSpark() {
+    return Sessions.start(pipeline);
+  }
+
+  @Override
+  public void close() {
+    if (broker != null) {
+      broker.close();
+    }
+  }
+
+  private static Path brokerFolder(Pipeline pipeline) {
+    String storage = pipeline.storage();
+    if (storage.startsWith("file:")) {
+      return Path.of(URI.create(storage.replace(" ", "%20")).getPath(), "broker");
+    }
+    if (!Path.of(storage).isAbsolute()) {
+      throw new SettingsException(
+          "storage = %s: the embedded broker needs a local folder. Set kafka.%s."
+              .formatted(storage, SERVERS));
+    }
+    return Path.of(storage, "broker");
+  }
+}

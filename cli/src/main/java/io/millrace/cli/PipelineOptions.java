@@ -1,0 +1,28 @@
+package io.millrace.cli;
+
+import io.millrace.common.settings.Pipeline;
+import io.millrace.common.settings.Plugins;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The mixin of each command that takes a pipeline file. Its own parameters start at index 1. */
+final class PipelineOptions {
+  @Parameters(index = "0", paramLabel = "CONF", description = "The pipeline file.")
+  Path file = Path.of("");
+
+  @Option(
+      names = "--set",
+      paramLabel = "KEY=VALUE",
+      description = "Overrides a setting of the pipeline file. May be repeated.")
+  List<String> overrides = new ArrayList<>();
+
+  /** Reads the file and makes its jars visible. It starts nothing: see {@link Connection}. */
+  Pipeline load() {
+    Pipeline pipeline = Pipeline.load(file, overrides);
+    Plugins.addJars(pipeline);
+    return pipeline;
+  }
+}

@@ -1,0 +1,68 @@
+package io.millrace.e2e.harness;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.millrace.cli.Millrace;
+import io.millrace.common.SharedSpark;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Runs the {@code millrace} command. Arguments are taken by their {@code toString}. */
+public final class Cli {
+  /** The packaged command: {@code bin/}, {@code lib/} and {@code broker/}. */
+  public static final Path HOME = Path.of(System.getProperty("millrace.home")).normalize();
+
+  private Cli() {}
+
+  /**
+   * Runs it in this JVM, on the shared Spark session, which saves many seconds. It borrows the
+   * standard streams, so one runs at a time.
+   */
+  public static synchronized Result call(Object... args) {
+    SharedSpark.session();
+    PrintStream realOut = System.out;
+    PrintStream realErr = System.err;
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    ByteArrayOutputStream err = new ByteArrayOutputStream();
+    System.setOut(new PrintStream(out, true, UTF_8));
+    System.setErr(new PrintStream(err, true, UTF_8));
+    try {
+      int status = Millrace.run(words(args).toArray(String[]::new));
+      return new Result(status, out.toString(UTF_8), err.toString(UTF_8));
+    } finally {
+      System.setOut(realOut);
+      System.setErr(realErr);
+    }
+  }
+
+  /** Runs the packaged command as a process, to its end. */
+  public static Result run(Object... args) {
+    try (Running running = start(args)) {
+      return running.await();
+    }
+  }
+
+  /** Starts the packaged command as a process, in the background. */
+  public static Running start(Object... args) {
+    return Running.start(command(args));
+  }
+
+  /** The packaged command, for a test that sets its folder, environment or input. */
+  public static ProcessBuilder command(Object... args) {
+    List<String> line =
+        Stream.concat(Stream.of(HOME.resolve("bin/millrace").toString()), words(args)).toList();
+    ProcessBuilder builder = new ProcessBuilder(line);
+    builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
+    // Short runs end before the optimising compiler pays.
+    builder.environment().put("MILLRACE_JAVA_OPTS", "-Xmx2g -XX:TieredStopAtLevel=1");
+    return builder;
+  }
+
+  private static Stream<String> words(Object[] args) {
+    return Arrays.stream(args).map(String::valueOf);
+  }
+}
