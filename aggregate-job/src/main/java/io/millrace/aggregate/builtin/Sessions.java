@@ -51,11 +51,6 @@ public final class Sessions implements Aggregator<GenericRecord, GenericRecord, 
   public void onEvent(GenericRecord event, Context<GenericRecord, GenericRecord> context) {
     Instant time = context.time();
     GenericRecord session = context.state().orElse(null);
-    // In log order an event can come before the timer that it is past, and times can go backwards.
-    if (session != null && time.isAfter(deadline(session))) {
-      emit(session, context);
-      session = null;
-    }
     if (session == null) {
       session = measures.newCell();
       session.put(START, time);
@@ -63,6 +58,7 @@ public final class Sessions implements Aggregator<GenericRecord, GenericRecord, 
     } else if (time.isAfter((Instant) session.get(END))) {
       session.put(END, time);
     } else if (time.isBefore((Instant) session.get(START))) {
+      // Only in log order.
       session.put(START, time);
     }
     measures.add(event, session);
@@ -72,7 +68,11 @@ public final class Sessions implements Aggregator<GenericRecord, GenericRecord, 
 
   @Override
   public void onTimer(Context<GenericRecord, GenericRecord> context) {
-    emit(context.state().orElseThrow(), context);
+    GenericRecord session = context.state().orElseThrow();
+    GenericRecord result = measures.result(session);
+    result.put(START, session.get(START));
+    result.put(END, session.get(END));
+    context.emit(result);
     context.clear();
   }
 
@@ -85,12 +85,5 @@ public final class Sessions implements Aggregator<GenericRecord, GenericRecord, 
     }
     Instant full = ((Instant) session.get(START)).plus(longest);
     return full.isBefore(silent) ? full : silent;
-  }
-
-  private void emit(GenericRecord session, Context<GenericRecord, GenericRecord> context) {
-    GenericRecord result = measures.result(session);
-    result.put(START, session.get(START));
-    result.put(END, session.get(END));
-    context.emit(result);
   }
 }
