@@ -1,0 +1,237 @@
+package io.millrace.delta;
+
+import io.millrace.common.sink.Batch;
+import io.millrace.common.sink.Sink;
+import io.millrace.common.storage.Checkpoint;
+import io.millrace.common.storage.WriterLock;
+import io.millrace.delta.Table.Commit;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.DataFrameWriter;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes a streaming query's batches to one Delta table, exactly once: each commit holds its
+ * batch's ids, and a batch that the table has is skipped without being computed. For one thread at
+ * a time.
+ */
+public final class DeltaSink implements Sink {
+  /**
+   * Who writes, and how.
+   *
+   * @param owner names the writer; a table takes only the one that created it
+   * @param upsertKeys the columns that identify a row, or none to append
+   * @param remedy the sentence that ends a refusal, with the way out
+   */
+  public record Options(String owner, List<String> upsertKeys, String remedy) {
+    public Options {
+      upsertKeys = List.copyOf(upsertKeys);
+    }
+
+    StructType stored(StructType columns) {
+      return upsertKeys.isEmpty() ? columns : Upsert.stored(columns);
+    }
+  }
+
+  private final Table table;
+  private final Checkpoint checkpoint;
+  private final Options options;
+  private final WriterLock lock;
+  private final Guards guards;
+  private final Definition definition;
+  private final Optional<Upsert> upsert;
+  private final boolean inherited;
+  private Receipt receipt;
+  private boolean useRecorded;
+
+  private DeltaSink(
+      Table table, StructType columns, Checkpoint checkpoint, Options options, WriterLock lock) {
+    this.table = table;
+    this.checkpoint = checkpoint;
+    this.options = options;
+    this.lock = lock;
+    this.guards = new Guards(table, checkpoint, options);
+    this.definition = new Definition(table, options);
+    definition.check(columns);
+    Log.State found = guards.checkAll(columns);
+    this.inherited =
+        found.exists() && checkpoint.isNew() && (!found.batches().isEmpty() || found.files() > 0);
+    if (!found.exists()) {
+      definition.create(columns);
+    } else if (Columns.compare(found.schema(), columns).changed().isEmpty()) {
+      definition.addColumns(columns);
+    }
+    definition.applySettings();
+    this.upsert =
+        options.upsertKeys().isEmpty()
+            ? Optional.empty()
+            : Optional.of(new Upsert(table, options.upsertKeys()));
+    this.receipt = Receipt.of(table.log().refresh());
+    guards.store(receipt);
+  }
+
+  /**
+   * Takes the table's lock until {@link #close}, runs the guards, and then creates the table or
+   * adds new columns. Call it before the query starts.
+   */
+  public static DeltaSink open(
+      SparkSession spark,
+      TableSpec spec,
+      StructType columns,
+      Checkpoint checkpoint,
+      Options options) {
+    Table table = Table.of(spark, spec);
+    WriterLock lock = WriterLock.acquire(table.notes(), Table.LOCK, "The table " + table);
+    try {
+      return new DeltaSink(table, options.stored(columns), checkpoint, options, lock);
+    } catch (Throwable e) {
+      lock.close();
+      throw e;
+    }
+  }
+
+  /** Refuses what {@link #open} would refuse, apart from the lock. Writes nothing. */
+  public static void check(
+      SparkSession spark,
+      TableSpec spec,
+      StructType columns,
+      Checkpoint checkpoint,
+      Options options) {
+    Table table = Table.of(spark, spec);
+    new Definition(table, options).check(options.stored(columns));
+    new Guards(table, checkpoint, options).checkAll(options.stored(columns));
+  }
+
+  public Table table() {
+    return table;
+  }
+
+  /**
+   * Whether the checkpoint was new while the table already had batches. To go on as if it were
+   * empty would double them: the caller resumes from the table's note, replaces it, or refuses.
+   */
+  public boolean inherited() {
+    return inherited;
+  }
+
+  /** Whether the table has this batch or a later one. */
+  public boolean has(String queryId, long batchId) {
+    return receipt.batches().getOrDefault(queryId, -1L) >= batchId;
+  }
+
+  @Override
+  public void write(Batch batch) {
+    write(batch, null);
+  }
+
+  /**
+   * Commits the batch, even one without rows, together with a note for {@link Table#lastNoted}.
+   *
+   * @return the commit's version; for a skipped batch, the table's
+   */
+  public long write(Batch batch, @Nullable String note) {
+    Log.State before = verify();
+    if (before.batches().getOrDefault(batch.queryId(), -1L) >= batch.id()) {
+      return before.version();
+    }
+    StructType columns = options.stored(batch.rows().schema());
+    if (batch.mode() == Batch.Mode.REPLACE) {
+      return commit(before, note, () -> replace(batch, columns, note));
+    }
+    admit(before, columns);
+    if (upsert.isPresent() && before.files() > 0) {
+      return commit(before, note, () -> upsert.get().merge(batch, message(note)));
+    }
+    return commit(before, note, () -> save(writer(batch, note).mode(SaveMode.Append)));
+  }
+
+  /**
+   * Appends rows that belong to no batch. Done twice, it doubles them.
+   *
+   * @return the commit's version
+   */
+  public long append(Dataset<Row> rows, @Nullable String note) {
+    Log.State before = verify();
+    admit(before, rows.schema());
+    return commit(before, note, () -> save(writer(rows, note).mode(SaveMode.Append)));
+  }
+
+  @Override
+  public void close() {
+    lock.close();
+  }
+
+  private Log.State verify() {
+    Log.State state = table.log().refresh();
+    guards.requireSuccessor(receipt, state);
+    lock.check();
+    if (!useRecorded) {
+      useRecorded = checkpoint.recordUse();
+    }
+    return state;
+  }
+
+  private void admit(Log.State state, StructType columns) {
+    guards.requireFit(state, columns);
+    definition.addColumns(columns);
+  }
+
+  private void replace(Batch batch, StructType columns, @Nullable String note) {
+    Log.State state = table.log().known();
+    List<String> partitionBy = table.spec().partitionBy();
+    boolean reshaped =
+        !state.schema().equals(columns.toNullable()) || !state.partitionBy().equals(partitionBy);
+    DataFrameWriter<Row> writer =
+        writer(batch, note)
+            .mode(SaveMode.Overwrite)
+            .option("partitionOverwriteMode", "static")
+            .option("overwriteSchema", reshaped);
+    save(partitionBy.isEmpty() ? writer : writer.partitionBy(partitionBy.toArray(String[]::new)));
+  }
+
+  private DataFrameWriter<Row> writer(Batch batch, @Nullable String note) {
+    Dataset<Row> rows = upsert.map(keyed -> keyed.survivors(batch.rows())).orElse(batch.rows());
+    return writer(rows, note).option("txnAppId", batch.queryId()).option("txnVersion", batch.id());
+  }
+
+  private static DataFrameWriter<Row> writer(Dataset<Row> rows, @Nullable String note) {
+    DataFrameWriter<Row> writer = rows.write().format("delta");
+    return note == null ? writer : writer.option("userMetadata", message(note));
+  }
+
+  private void save(DataFrameWriter<Row> writer) {
+    writer.save(table.folder().uri());
+  }
+
+  private static @Nullable String message(@Nullable String note) {
+    return note == null ? null : Log.NOTE_PREFIX + note;
+  }
+
+  private long commit(Log.State before, @Nullable String note, Runnable change) {
+    long previous = receipt.version();
+    Conflicts.retry(change);
+    receipt = Receipt.of(table.log().refresh());
+    guards.store(receipt);
+    long version = ownCommit(before.version() + 1, receipt.version(), note);
+    Upkeep.between(table, previous, receipt.version());
+    return version;
+  }
+
+  /** Tells the write from a compaction or a change of columns that committed beside it. */
+  private long ownCommit(long first, long last, @Nullable String note) {
+    if (first >= last) {
+      return last;
+    }
+    return table.commits(first, last).stream()
+        .filter(commit -> commit.note().equals(Optional.ofNullable(note)))
+        .filter(commit -> List.of("WRITE", "MERGE").contains(commit.operation()))
+        .mapToLong(Commit::version)
+        .max()
+        .orElse(last);
+  }
+}

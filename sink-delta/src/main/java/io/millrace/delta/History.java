@@ -1,0 +1,114 @@
+package io.millrace.delta;
+
+import io.millrace.common.Refusal;
+import io.millrace.common.storage.Folder;
+import io.millrace.common.storage.Json;
+import io.millrace.delta.Table.Commit;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The old end of a table's log: trims it, and keeps the last note of what it trims. */
+final class History {
+  private static final String TRIMMED = "trimmed";
+  private static final int VERSION_DIGITS = 20;
+
+  private final Table table;
+
+  History(Table table) {
+    this.table = table;
+  }
+
+  Optional<Commit> lastNoted(long atOrBefore) {
+    long version = atOrBefore;
+    while (version >= 0) {
+      Optional<Log.Entry> entry = table.log().entry(version);
+      if (entry.isEmpty()) {
+        return lastTrimmed(version);
+      }
+      Commit commit = entry.get().commit();
+      if (commit.note().isPresent()) {
+        return Optional.of(commit);
+      }
+      version = entry.get().isRestore() ? restoredVersion(entry.get()) : version - 1;
+    }
+    return Optional.empty();
+  }
+
+  /**
+   * Deletes the log before its newest checkpoint that is older than a time and at most a version.
+   * Returns the number of commits that went.
+   */
+  long trim(Instant olderThan, long keepFrom) {
+    Folder log = table.folder().child("_delta_log");
+    List<String> names = log.names().stream().filter(name -> name.matches("\\d{20}\\..*")).toList();
+    long floor = 0;
+    for (String name : names) {
+      long version = version(name);
+      if (version <= keepFrom && name.endsWith(".checkpoint.parquet")) {
+        if (table.log().entry(version).stream()
+            .anyMatch(entry -> entry.commit().time().isAfter(olderThan))) {
+          break;
+        }
+        floor = version;
+      }
+    }
+    long before = floor;
+    List<String> expired = names.stream().filter(name -> version(name) < before).toList();
+    if (!expired.isEmpty()) {
+      Noted last = lastNoted(before - 1).map(Noted::of).orElse(null);
+      table.notes().write(TRIMMED, Json.write(new Trimmed(1, before, last)));
+      expired.forEach(log::delete);
+    }
+    return expired.stream().filter(name -> name.endsWith(".json")).count();
+  }
+
+  private Optional<Commit> lastTrimmed(long atOrBefore) {
+    Trimmed trimmed =
+        table
+            .notes()
+            .read(TRIMMED)
+            .map(text -> Json.read(text, Trimmed.class))
+            .filter(found -> atOrBefore < found.before())
+            .orElseThrow(() -> table.lacks(atOrBefore));
+    Optional<Commit> last = Optional.ofNullable(trimmed.last()).map(Noted::commit);
+    if (last.isPresent() && last.get().version() > atOrBefore) {
+      throw table.lacks(atOrBefore);
+    }
+    return last;
+  }
+
+  private long restoredVersion(Log.Entry restore) {
+    return restore
+        .restoredVersion()
+        .orElseThrow(
+            () ->
+                new Refusal(
+                    "The table %s was restored to a time, and its log does not say to which version. RESTORE it again, TO VERSION AS OF that version."
+                        .formatted(table)));
+  }
+
+  private static long version(String name) {
+    return Long.parseLong(name.substring(0, VERSION_DIGITS));
+  }
+
+  private record Trimmed(int format, long before, @Nullable Noted last) {}
+
+  private record Noted(
+      long version, Instant time, String operation, String note, long rows, long bytes) {
+    static Noted of(Commit commit) {
+      return new Noted(
+          commit.version(),
+          commit.time(),
+          commit.operation(),
+          commit.note().orElseThrow(),
+          commit.rowsAdded(),
+          commit.bytesAdded());
+    }
+
+    Commit commit() {
+      return new Commit(version, time, operation, Optional.of(note), rows, 0, bytes);
+    }
+  }
+}

@@ -1,0 +1,270 @@
+package io.millrace.delta;
+
+import static scala.jdk.javaapi.CollectionConverters.asJava;
+import static scala.jdk.javaapi.CollectionConverters.asScala;
+import static scala.jdk.javaapi.OptionConverters.toJava;
+
+import io.millrace.common.Refusal;
+import io.millrace.delta.Table.Commit;
+import java.io.FileNotFoundException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.delta.DeltaConfigs;
+import org.apache.spark.sql.delta.DeltaLog;
+import org.apache.spark.sql.delta.DeltaOperations;
+import org.apache.spark.sql.delta.OptimisticTransaction;
+import org.apache.spark.sql.delta.Snapshot;
+import org.apache.spark.sql.delta.VersionChecksum;
+import org.apache.spark.sql.delta.actions.Action;
+import org.apache.spark.sql.delta.actions.AddFile;
+import org.apache.spark.sql.delta.actions.CommitInfo;
+import org.apache.spark.sql.delta.actions.Format;
+import org.apache.spark.sql.delta.actions.Metadata;
+import org.apache.spark.sql.delta.actions.RemoveFile;
+import org.apache.spark.sql.delta.actions.SetTransaction;
+import org.apache.spark.sql.delta.skipping.clustering.ClusteredTableUtils;
+import org.apache.spark.sql.delta.util.FileNames;
+import org.apache.spark.sql.types.StructType;
+import scala.Option;
+import scala.collection.immutable.Seq;
+
+/**
+ * All that Millrace takes from Delta's internal API. The public one cannot tell which batch a table
+ * has, read the files of one commit, or create a table in a folder that holds our lock; and it runs
+ * Spark jobs to answer what one small file of the log says.
+ */
+final class Log {
+  private static final String SPARK = "4.2.";
+  private static final String DELTA = "4.4.";
+
+  /** Tells Millrace's notes from other writers' commit messages, and versions them. */
+  static final String NOTE_PREFIX = "millrace/1 ";
+
+  private final SparkSession spark;
+  private final DeltaLog log;
+  private final Configuration hadoop;
+
+  Log(SparkSession spark, String location) {
+    String delta = io.delta.package$.MODULE$.VERSION();
+    if (!spark.version().startsWith(SPARK) || !delta.startsWith(DELTA)) {
+      throw new Refusal(
+          "This is Spark %s with Delta %s. Run Millrace on Spark %sx with Delta %sx."
+              .formatted(spark.version(), delta, SPARK, DELTA));
+    }
+    this.spark = spark;
+    this.log = DeltaLog.forTable(spark, new Path(location));
+    this.hadoop = log.newDeltaHadoopConf();
+  }
+
+  /** Looks for new commits. */
+  State refresh() {
+    return new State(log.update(false, Option.empty(), Option.empty()));
+  }
+
+  /** The newest state that this process has seen. */
+  State known() {
+    return new State(log.unsafeVolatileSnapshot());
+  }
+
+  void create(StructType columns, List<String> partitionBy, Map<String, String> properties) {
+    Metadata metadata =
+        new Metadata(
+            UUID.randomUUID().toString(),
+            null,
+            null,
+            new Format("parquet", map(Map.of())),
+            columns.json(),
+            seq(partitionBy),
+            map(validate(properties)),
+            Option.apply(System.currentTimeMillis()));
+    OptimisticTransaction transaction = log.startTransaction(Option.empty(), Option.empty());
+    transaction.updateMetadataForNewTable(metadata);
+    transaction.commit(
+        seq(List.of()), new DeltaOperations.CreateTable(metadata, false, false, Option.empty()));
+  }
+
+  /** The properties under their proper names. Throws if Delta does not take one. */
+  static Map<String, String> validate(Map<String, String> properties) {
+    return asJava(DeltaConfigs.validateConfigurations(map(properties)));
+  }
+
+  Dataset<Row> read(long version) {
+    // A bookmark keeps a version's files for longer than Delta's time travel would believe.
+    Snapshot snapshot = log.getSnapshotAt(version, Option.empty(), Option.empty(), false);
+    return spark.baseRelationToDataFrame(
+        log.createRelation(seq(List.of()), Option.apply(snapshot), Option.empty(), true));
+  }
+
+  /** The rows of these commits, under the table's present columns. */
+  Dataset<Row> rowsOf(List<Entry> entries) {
+    List<AddFile> files = entries.stream().flatMap(entry -> entry.addedFiles().stream()).toList();
+    return log.createDataFrame(log.unsafeVolatileSnapshot(), seq(files), false, Option.empty());
+  }
+
+  /** Empty if the log does not have that version. */
+  Optional<Entry> entry(long version) {
+    try {
+      Seq<String> lines = log.store().read(FileNames.unsafeDeltaFile(log.logPath(), version), hadoop);
+      return Optional.of(new Entry(version, asJava(lines).stream().map(Action::fromJson).toList()));
+    } catch (Exception e) { // Scala declares no checked exceptions.
+      if (e instanceof FileNotFoundException) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+
+  private static <T> Seq<T> seq(List<T> list) {
+    return asScala(list).toList();
+  }
+
+  private static scala.collection.immutable.Map<String, String> map(Map<String, String> map) {
+    return scala.collection.immutable.Map.from(asScala(map));
+  }
+
+  /** The table at one version, which is -1 if there is no table. */
+  static final class State {
+    private final Snapshot snapshot;
+
+    private State(Snapshot snapshot) {
+      this.snapshot = snapshot;
+    }
+
+    boolean exists() {
+      return version() >= 0;
+    }
+
+    long version() {
+      return snapshot.version();
+    }
+
+    String id() {
+      return snapshot.metadata().id();
+    }
+
+    StructType schema() {
+      return snapshot.metadata().schema();
+    }
+
+    List<String> partitionBy() {
+      return asJava(snapshot.metadata().partitionColumns());
+    }
+
+    boolean isClustered() {
+      return ClusteredTableUtils.isSupported(snapshot.protocol());
+    }
+
+    Map<String, String> properties() {
+      return asJava(snapshot.metadata().configuration());
+    }
+
+    Duration fileRetention() {
+      return Duration.ofMillis(
+          DeltaConfigs.getMilliSeconds(
+              DeltaConfigs.TOMBSTONE_RETENTION().fromMetaData(snapshot.metadata())));
+    }
+
+    Duration logRetention() {
+      return Duration.ofMillis(
+          DeltaConfigs.getMilliSeconds(
+              DeltaConfigs.LOG_RETENTION().fromMetaData(snapshot.metadata())));
+    }
+
+    long files() {
+      return checksum().map(VersionChecksum::numFiles).orElseGet(snapshot::numOfFiles);
+    }
+
+    /** The last batch of each query that has written the table. */
+    Map<String, Long> batches() {
+      Seq<SetTransaction> transactions =
+          checksum()
+              .flatMap(checksum -> toJava(checksum.setTransactions()))
+              .orElseGet(snapshot::setTransactions);
+      Map<String, Long> batches = new HashMap<>();
+      asJava(transactions).forEach(last -> batches.put(last.appId(), last.version()));
+      return batches;
+    }
+
+    /** Delta's summary of a version, which spares a replay of the log. */
+    private Optional<VersionChecksum> checksum() {
+      return toJava(snapshot.checksumOpt());
+    }
+  }
+
+  /** One commit of the log. */
+  static final class Entry {
+    private final long version;
+    private final List<Action> actions;
+    private final Optional<CommitInfo> info;
+
+    private Entry(long version, List<Action> actions) {
+      this.version = version;
+      this.actions = actions;
+      this.info = all(CommitInfo.class).stream().findFirst();
+    }
+
+    Commit commit() {
+      List<AddFile> added = addedFiles();
+      return new Commit(
+          version,
+          info.map(CommitInfo::timestamp).map(time -> time.toInstant()).orElse(Instant.EPOCH),
+          operation(),
+          info.flatMap(commit -> toJava(commit.userMetadata()))
+              .filter(message -> message.startsWith(NOTE_PREFIX))
+              .map(message -> message.substring(NOTE_PREFIX.length())),
+          added.stream()
+              .mapToLong(file -> (Long) toJava(file.numLogicalRecords()).orElse(0L))
+              .sum(),
+          metric("numDeletedRows") + metric("numTargetRowsDeleted"),
+          added.stream().mapToLong(AddFile::size).sum());
+    }
+
+    boolean isRestore() {
+      return operation().equals("RESTORE");
+    }
+
+    /** The version that a RESTORE went back to, unless it was given a time. */
+    Optional<Long> restoredVersion() {
+      return parameter("version").filter(text -> text.matches("\\d+")).map(Long::valueOf);
+    }
+
+    /** The files of new rows. Those that a delete or an update rewrites hold old ones. */
+    private List<AddFile> addedFiles() {
+      boolean rewrites = all(RemoveFile.class).stream().anyMatch(RemoveFile::dataChange);
+      return isRestore() || (rewrites && !operation().equals("WRITE"))
+          ? List.of()
+          : all(AddFile.class).stream().filter(AddFile::dataChange).toList();
+    }
+
+    private String operation() {
+      return info.map(CommitInfo::operation).orElse("");
+    }
+
+    private Optional<String> parameter(String name) {
+      return info.map(CommitInfo::operationParameters)
+          .map(parameters -> asJava(parameters).get(name))
+          .map(json -> json.replace("\"", ""));
+    }
+
+    private long metric(String name) {
+      return info.flatMap(commit -> toJava(commit.operationMetrics()))
+          .map(metrics -> asJava(metrics).get(name))
+          .map(Long::valueOf)
+          .orElse(0L);
+    }
+
+    private <T> List<T> all(Class<T> kind) {
+      return actions.stream().filter(kind::isInstance).map(kind::cast).toList();
+    }
+  }
+}

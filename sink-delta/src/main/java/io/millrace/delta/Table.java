@@ -1,0 +1,202 @@
+package io.millrace.delta;
+
+import io.delta.tables.DeltaTable;
+import io.millrace.common.Refusal;
+import io.millrace.common.storage.Folder;
+import io.millrace.common.storage.WriterLock;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.ToLongFunction;
+import java.util.stream.LongStream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
+
+/** A Delta table, for reading and upkeep. It need not exist yet; every answer is up to date. */
+public final class Table {
+  static final String LOCK = "writer";
+
+  /**
+   * One version of a table.
+   *
+   * @param operation Delta's word for it, such as WRITE, MERGE, DELETE or OPTIMIZE
+   * @param note what a {@link DeltaSink} stored with it; other writers' messages do not count
+   * @param rowsAdded those of {@link #rowsAddedBy}: none for a commit that rewrites old rows
+   * @param rowsDeleted by a DELETE or MERGE
+   * @param bytesAdded the size of the added rows' files
+   */
+  public record Commit(
+      long version,
+      Instant time,
+      String operation,
+      Optional<String> note,
+      long rowsAdded,
+      long rowsDeleted,
+      long bytesAdded) {}
+
+  private final SparkSession spark;
+  private final TableSpec spec;
+  private final Folder folder;
+  private final Log log;
+
+  private Table(SparkSession spark, TableSpec spec, Folder folder) {
+    this.spark = spark;
+    this.spec = spec;
+    this.folder = folder;
+    this.log = new Log(spark, folder.uri());
+  }
+
+  public static Table of(SparkSession spark, TableSpec spec) {
+    String location =
+        spec.catalogName()
+            .filter(name -> spark.catalog().tableExists(name))
+            .map(name -> DeltaTable.forName(spark, name).detail().head().<String>getAs("location"))
+            .orElse(spec.path());
+    return new Table(spark, spec, Folder.at(spark, location));
+  }
+
+  public String name() {
+    return spec.name();
+  }
+
+  public boolean exists() {
+    return log.refresh().exists();
+  }
+
+  /** Differs between two tables that were made at one place. */
+  public String id() {
+    return existing().id();
+  }
+
+  public long version() {
+    return existing().version();
+  }
+
+  public StructType schema() {
+    return existing().schema();
+  }
+
+  public Dataset<Row> read() {
+    existing();
+    return spark.read().format("delta").load(folder.uri());
+  }
+
+  public Dataset<Row> read(long version) {
+    existing();
+    return log.read(version);
+  }
+
+  /** Millrace's small files about this table, in a folder that Delta leaves alone. */
+  public Folder notes() {
+    return folder.child("_millrace");
+  }
+
+  /** The lock that a {@link DeltaSink} holds while it is open, if it is free. */
+  public Optional<WriterLock> tryLock() {
+    return WriterLock.tryAcquire(notes(), LOCK);
+  }
+
+  /** The commits between two versions, both included. Runs no Spark job. */
+  public List<Commit> commits(long from, long to) {
+    return LongStream.rangeClosed(from, to).mapToObj(version -> entry(version).commit()).toList();
+  }
+
+  /**
+   * The newest commit with a note, at or before a version. The commits that a RESTORE has undone
+   * are passed over.
+   */
+  public Optional<Commit> lastNoted(long atOrBefore) {
+    return new History(this).lastNoted(atOrBefore);
+  }
+
+  /** What these commits appended, even if it was compacted or deleted since. */
+  public Dataset<Row> rowsAddedBy(List<Commit> commits) {
+    existing();
+    return log.rowsOf(commits.stream().map(commit -> entry(commit.version())).toList());
+  }
+
+  /** Returns how many rows it deleted. Only the table's writer should call it. */
+  public long delete(Column condition) {
+    return sumOver(() -> delta(spark).delete(condition), Commit::rowsDeleted);
+  }
+
+  /** Deletes the rows that equal one of these in all of its columns, and returns how many. */
+  public long deleteMatching(Dataset<Row> keys) {
+    Column same = Columns.sameKey(List.of(keys.columns()));
+    return sumOver(
+        () ->
+            delta(spark)
+                .as(Columns.TARGET)
+                .merge(keys.as(Columns.SOURCE), same)
+                .whenMatched()
+                .delete()
+                .execute(),
+        Commit::rowsDeleted);
+  }
+
+  @Override
+  public String toString() {
+    return name().equals(spec.path()) ? folder.toString() : name() + " (" + folder + ")";
+  }
+
+  SparkSession spark() {
+    return spark;
+  }
+
+  TableSpec spec() {
+    return spec;
+  }
+
+  Folder folder() {
+    return folder;
+  }
+
+  Log log() {
+    return log;
+  }
+
+  DeltaTable delta(SparkSession session) {
+    return DeltaTable.forPath(session, folder.uri());
+  }
+
+  /** A session in which one command can have settings that other threads do not see. */
+  SparkSession privateSession() {
+    SparkSession session = spark.newSession();
+    scala.jdk.javaapi.CollectionConverters.asJava(spark.conf().getAll())
+        .forEach(
+            (key, value) -> {
+              if (!value.equals(session.conf().get(key, null))
+                  && (session.conf().isModifiable(key) || key.contains(".delta."))) {
+                session.conf().set(key, value);
+              }
+            });
+    return session;
+  }
+
+  Log.State existing() {
+    Log.State state = log.refresh();
+    if (!state.exists()) {
+      throw new Refusal("There is no table " + this + " yet. Run the job that writes it first.");
+    }
+    return state;
+  }
+
+  Refusal lacks(long version) {
+    return new Refusal(
+        "The log of the table %s does not have version %d: it has expired, or the table was replaced. Rebuild what reads the table."
+            .formatted(this, version));
+  }
+
+  private Log.Entry entry(long version) {
+    return log.entry(version).orElseThrow(() -> lacks(version));
+  }
+
+  private long sumOver(Runnable change, ToLongFunction<Commit> measure) {
+    long before = version();
+    Conflicts.retry(change);
+    return commits(before + 1, version()).stream().mapToLong(measure).sum();
+  }
+}
