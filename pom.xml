@@ -111,6 +111,13 @@
         <groupId>io.delta</groupId>
         <artifactId>delta-spark_2.13</artifactId>
         <version>${delta.version}</version>
+        <exclusions>
+          <!-- Spark brings Hadoop. Delta's own mention would take it off the compile class path. -->
+          <exclusion>
+            <groupId>org.apache.hadoop</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
       </dependency>
       <dependency>
         <groupId>org.apache.avro</groupId>
