@@ -1,0 +1,2 @@
+-- Each fridge's last reading.
+SELECT * FROM newest ORDER BY key
