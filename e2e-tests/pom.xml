@@ -26,6 +26,13 @@
     </dependency>
     <dependency>
       <groupId>io.millrace</groupId>
+      <artifactId>millrace-cli</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.millrace</groupId>
       <artifactId>millrace-common</artifactId>
       <type>test-jar</type>
       <scope>test</scope>

@@ -32,6 +32,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     },
     versionProvider = Millrace.Version.class,
     subcommands = {
+      SqlCommand.class,
       BrokerCommand.class,
     })
 public final class Millrace {

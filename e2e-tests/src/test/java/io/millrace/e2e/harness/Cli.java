@@ -1,11 +1,7 @@
 package io.millrace.e2e.harness;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.millrace.cli.Millrace;
+import io.millrace.cli.Outcome;
 import io.millrace.common.SharedSpark;
-import java.io.ByteArrayOutputStream;
-import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -22,21 +18,10 @@ public final class Cli {
    * Runs it in this JVM, on the shared Spark session, which saves many seconds. It borrows the
    * standard streams, so one runs at a time.
    */
-  public static synchronized Result call(Object... args) {
+  public static Result call(Object... args) {
     SharedSpark.session();
-    PrintStream realOut = System.out;
-    PrintStream realErr = System.err;
-    ByteArrayOutputStream out = new ByteArrayOutputStream();
-    ByteArrayOutputStream err = new ByteArrayOutputStream();
-    System.setOut(new PrintStream(out, true, UTF_8));
-    System.setErr(new PrintStream(err, true, UTF_8));
-    try {
-      int status = Millrace.run(words(args).toArray(String[]::new));
-      return new Result(status, out.toString(UTF_8), err.toString(UTF_8));
-    } finally {
-      System.setOut(realOut);
-      System.setErr(realErr);
-    }
+    Outcome outcome = Outcome.of(args);
+    return new Result(outcome.status(), outcome.out(), outcome.err());
   }
 
   /** Runs the packaged command as a process, to its end. */

@@ -1,0 +1,48 @@
+package io.millrace.cli;
+
+import io.millrace.cli.sql.Printer;
+import io.millrace.cli.sql.Query;
+import io.millrace.common.settings.Pipeline;
+import io.millrace.common.spark.Sessions;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "sql",
+    description = {
+      "Queries the pipeline's tables by name, and changes nothing.",
+      "They are events, rejects, skipped, each aggregation and its <name>_late."
+    })
+final class SqlCommand implements Callable<Integer> {
+  @Mixin PipelineOptions conf = new PipelineOptions();
+
+  @Parameters(
+      index = "1",
+      paramLabel = "QUERY",
+      description = "Spark SQL: a query, or SHOW, DESCRIBE or EXPLAIN.")
+  String query = "";
+
+  @Option(
+      names = "--format",
+      paramLabel = "FORMAT",
+      description = "table (the default), csv, or json (one object a line).")
+  Printer.Format format = Printer.Format.TABLE;
+
+  @SuppressWarnings("NullAway.Init")
+  @Spec
+  CommandSpec spec;
+
+  @Override
+  public Integer call() throws IOException {
+    Pipeline pipeline = conf.load();
+    new Query(pipeline, query).print(Sessions.start(pipeline), format, spec.commandLine().getOut());
+    return ExitCode.OK;
+  }
+}

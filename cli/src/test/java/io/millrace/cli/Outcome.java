@@ -1,0 +1,27 @@
+package io.millrace.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.util.Arrays;
+
+/** How a command ended that ran in this JVM, and what it printed. */
+public record Outcome(int status, String out, String err) {
+  /** It borrows the standard streams, so one runs at a time. */
+  public static synchronized Outcome of(Object... args) {
+    PrintStream realOut = System.out;
+    PrintStream realErr = System.err;
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    ByteArrayOutputStream err = new ByteArrayOutputStream();
+    System.setOut(new PrintStream(out, true, UTF_8));
+    System.setErr(new PrintStream(err, true, UTF_8));
+    try {
+      int status = Millrace.run(Arrays.stream(args).map(String::valueOf).toArray(String[]::new));
+      return new Outcome(status, out.toString(UTF_8), err.toString(UTF_8));
+    } finally {
+      System.setOut(realOut);
+      System.setErr(realErr);
+    }
+  }
+}
