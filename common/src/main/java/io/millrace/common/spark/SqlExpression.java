@@ -21,6 +21,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.BindReferences;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.MutableProjection;
 import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
@@ -49,8 +50,11 @@ public final class SqlExpression implements Serializable {
 
   private final DataType type;
   private final Set<String> columns;
+  private final StructType input;
 
-  private SqlExpression(Expression[][] stages, DataType type, Set<String> columns) {
+  private SqlExpression(
+      Expression[][] stages, DataType type, Set<String> columns, StructType input) {
+    this.input = input;
     this.stages = stages;
     this.type = type;
     this.columns = columns;
@@ -96,7 +100,7 @@ public final class SqlExpression implements Serializable {
               .map(ordinal -> columns.apply(ordinal.orElseThrow()).name())
               .collect(Collectors.toUnmodifiableSet());
       return new SqlExpression(
-          stages(result.queryExecution().optimizedPlan()), expression.dataType(), used);
+          stages(result.queryExecution().optimizedPlan()), expression.dataType(), used, columns);
     } catch (Exception e) {
       if (e instanceof SparkThrowable) {
         String message =
@@ -135,6 +139,11 @@ public final class SqlExpression implements Serializable {
           CollectionConverters.asJava(BindReferences.bindReferences(project.expressions(), input))
               .toArray(Expression[]::new));
     }
+    if (stages.isEmpty()) {
+      // The optimizer has dropped a projection of the only column.
+      stages.add(
+          new Expression[] {new BoundReference(0, optimized.schema().apply(0).dataType(), true)});
+    }
     return stages.toArray(Expression[][]::new);
   }
 
@@ -149,9 +158,16 @@ public final class SqlExpression implements Serializable {
 
   /** Generates the code, for one thread. What the expression throws, the function throws. */
   public Function<InternalRow, @Nullable Object> compile() {
+    return compile(input);
+  }
+
+  /** As {@link #compile()}, for rows of another layout that has the columns it reads. */
+  public Function<InternalRow, @Nullable Object> compile(StructType layout) {
     // Some expressions keep state, such as the variables of a lambda: each thread needs a copy.
+    Expression[][] copy = SerializationUtils.clone(stages);
+    Arrays.setAll(copy[0], i -> rebind(copy[0][i], layout));
     MutableProjection[] projections =
-        Arrays.stream(SerializationUtils.clone(stages))
+        Arrays.stream(copy)
             .map(
                 stage ->
                     MutableProjection.create(CollectionConverters.asScala(List.of(stage)).toSeq()))
@@ -164,5 +180,13 @@ public final class SqlExpression implements Serializable {
       }
       return current.isNullAt(0) ? null : current.get(0, type);
     };
+  }
+
+  private Expression rebind(Expression expression, StructType layout) {
+    if (expression instanceof BoundReference column) {
+      int ordinal = layout.fieldIndex(input.apply(column.ordinal()).name());
+      return new BoundReference(ordinal, column.dataType(), column.nullable());
+    }
+    return expression.mapChildren(child -> rebind(child, layout));
   }
 }

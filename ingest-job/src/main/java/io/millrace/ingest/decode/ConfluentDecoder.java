@@ -1,0 +1,124 @@
+package io.millrace.ingest.decode;
+
+import io.millrace.common.SettingsException;
+import io.millrace.common.avro.RowReader;
+import io.millrace.ingest.registry.Registry;
+import io.millrace.ingest.registry.RegistrySettings;
+import io.millrace.ingest.registry.SchemaId;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+import org.apache.avro.Schema;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Header;
+import org.jspecify.annotations.Nullable;
+
+/** Avro whose writer's schema is in a registry, under an id in a header or before the record. */
+final class ConfluentDecoder implements ValueDecoder {
+  private static final byte SERIAL_MARKER = 0;
+  private static final byte GUID_MARKER = 1;
+  private static final int GUID_LENGTH = 1 + 2 * Long.BYTES;
+
+  /** Garbage can bring any number of ids. */
+  private static final int MOST_REMEMBERED = 10_000;
+
+  private final Registry registry;
+  private final String idHeader;
+  private final UnaryOperator<Schema> readerFor;
+  private final AvroBodies bodies;
+  private final Map<SchemaId, Body> byId = new HashMap<>();
+
+  /** Reads the records of one id, or rejects them. */
+  private interface Body {
+    void read(byte[] value, int start, @Nullable Object[] into);
+  }
+
+  ConfluentDecoder(RegistrySettings settings, UnaryOperator<Schema> readerFor, AvroBodies bodies) {
+    registry = Registry.of(settings);
+    idHeader = settings.idHeader();
+    this.readerFor = readerFor;
+    this.bodies = bodies;
+  }
+
+  static byte[] marked(int id) {
+    return ByteBuffer.allocate(Framing.CONFLUENT_LENGTH).put(SERIAL_MARKER).putInt(id).array();
+  }
+
+  @Override
+  public void decode(ConsumerRecord<byte[], byte[]> record, @Nullable Object[] into) {
+    byte[] value = record.value();
+    Header header = record.headers().lastHeader(idHeader);
+    if (header != null && header.value() != null) {
+      body(inHeader(header.value())).read(value, 0, into);
+      return;
+    }
+    SchemaId id = markedId(value);
+    if (id == null) {
+      throw AvroBodies.unframed(
+          value,
+          "there is no schema id before the record, nor in the header " + idHeader,
+          "set source.framing = plain");
+    }
+    body(id)
+        .read(value, id instanceof SchemaId.Guid ? GUID_LENGTH : Framing.CONFLUENT_LENGTH, into);
+  }
+
+  private SchemaId inHeader(byte[] bytes) {
+    SchemaId id =
+        switch (bytes.length) {
+          case Integer.BYTES -> new SchemaId.Serial(ByteBuffer.wrap(bytes).getInt());
+          case Long.BYTES -> new SchemaId.Serial(ByteBuffer.wrap(bytes).getLong());
+          case Framing.CONFLUENT_LENGTH, GUID_LENGTH -> markedId(bytes);
+          default -> null;
+        };
+    if (id == null) {
+      throw new Rejection(Reason.WRONG_FRAMING, "the header " + idHeader + " holds no schema id");
+    }
+    return id;
+  }
+
+  private static @Nullable SchemaId markedId(byte[] bytes) {
+    ByteBuffer buffer = ByteBuffer.wrap(bytes);
+    if (bytes.length >= Framing.CONFLUENT_LENGTH && bytes[0] == SERIAL_MARKER) {
+      return new SchemaId.Serial(buffer.getInt(1));
+    }
+    return bytes.length >= GUID_LENGTH && bytes[0] == GUID_MARKER
+        ? new SchemaId.Guid(new UUID(buffer.getLong(1), buffer.getLong(1 + Long.BYTES)))
+        : null;
+  }
+
+  private Body body(SchemaId id) {
+    Body body = byId.get(id);
+    if (body == null) {
+      if (byId.size() >= MOST_REMEMBERED) {
+        byId.clear();
+      }
+      body = compile(id);
+      byId.put(id, body);
+    }
+    return body;
+  }
+
+  private Body compile(SchemaId id) {
+    try {
+      Schema writer = registry.schema(id).orElse(null);
+      if (writer == null) {
+        return rejecting(
+            Reason.UNKNOWN_SCHEMA,
+            "the registry has no schema " + id + "; the record may be plain Avro, with no id");
+      }
+      RowReader reader = bodies.reader(writer, readerFor.apply(writer));
+      return (value, start, into) -> bodies.read(reader, value, start, into);
+    } catch (SettingsException e) {
+      return rejecting(Reason.INCOMPATIBLE_SCHEMA, "schema " + id + ": " + e.getMessage());
+    }
+  }
+
+  private static Body rejecting(Reason reason, String detail) {
+    return (value, start, into) -> {
+      throw new Rejection(reason, detail);
+    };
+  }
+}

@@ -1,0 +1,51 @@
+package io.millrace.ingest.decode;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import io.millrace.common.avro.Extras;
+import io.millrace.common.avro.MalformedData;
+import java.io.IOException;
+import java.util.Arrays;
+import org.apache.avro.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** Reads ordinary JSON documents by an Avro schema, for one thread. */
+public final class JsonReader {
+  private static final int DEEPEST = 200;
+  private static final byte[] BYTE_ORDER_MARK = {(byte) 0xEF, (byte) 0xBB, (byte) 0xBF};
+
+  private static final JsonFactory JSON =
+      JsonFactory.builder()
+          .disable(JsonFactory.Feature.CHARSET_DETECTION)
+          .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
+          .streamReadConstraints(StreamReadConstraints.builder().maxNestingDepth(DEEPEST).build())
+          .build();
+
+  private final JsonRecord fields;
+
+  public JsonReader(Schema schema, Times times, Extras extras) {
+    fields = new JsonRecord(schema, new JsonValues(times, extras));
+  }
+
+  /** Fills one slot for each field, or throws {@link MalformedData}. */
+  public void read(byte[] document, @Nullable Object[] into) {
+    int mark = Math.min(BYTE_ORDER_MARK.length, document.length);
+    int start =
+        Arrays.equals(document, 0, mark, BYTE_ORDER_MARK, 0, BYTE_ORDER_MARK.length) ? mark : 0;
+    try (JsonParser json = JSON.createParser(document, start, document.length - start)) {
+      if (json.nextToken() == null) {
+        throw new MalformedData("the value is empty");
+      }
+      fields.read(json, into);
+      if (json.nextToken() != null) {
+        throw new MalformedData("more follows the JSON object");
+      }
+    } catch (JsonProcessingException e) {
+      throw new MalformedData("not valid JSON: " + e.getOriginalMessage());
+    } catch (IOException e) {
+      throw new MalformedData("not valid JSON: " + e.getMessage());
+    }
+  }
+}

@@ -1,0 +1,114 @@
+package io.millrace.ingest.intake;
+
+import io.millrace.common.EventColumns;
+import io.millrace.common.avro.Extras;
+import io.millrace.common.avro.Schemas;
+import io.millrace.common.settings.Pipeline;
+import io.millrace.ingest.decode.Format;
+import io.millrace.ingest.shape.Shaping;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import org.apache.avro.Schema;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The plan by which one Kafka record becomes an event, a reject or a filtered record. It is made on
+ * the driver, and each task opens a {@link Worker} from it.
+ */
+public final class Intake implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final Plan plan;
+  private final Set<String> wanted;
+
+  /** Plans again for another version of the schema; only the driver can. */
+  private final transient @Nullable Function<Schema, Intake> replan;
+
+  private record Plan(
+      Format format,
+      Schema schema,
+      KeySource key,
+      TimeSource time,
+      Shaping shaping,
+      StructType columns)
+      implements Serializable {}
+
+  private Intake(Plan plan, Set<String> wanted, @Nullable Function<Schema, Intake> replan) {
+    this.plan = plan;
+    this.wanted = wanted;
+    this.replan = replan;
+  }
+
+  /** Asks the registry for the schema if no file gives it, and reads the lookup table. */
+  public static Intake create(SparkSession spark, Pipeline pipeline) {
+    SourceSettings settings = SourceSettings.of(pipeline);
+    return create(spark, settings, settings.format.schema());
+  }
+
+  private static Intake create(SparkSession spark, SourceSettings settings, Schema schema) {
+    Map<String, List<String>> stampedFrom =
+        Map.of(
+            EventColumns.KEY, SourceSettings.columnsOf(settings.key.paths()),
+            EventColumns.TIME, SourceSettings.columnsOf(settings.time.paths()));
+    Shaping shaping = new Shaping(spark, settings.shape, Schemas.columns(schema), stampedFrom);
+    StructType columns = shaping.columns();
+    StructField[] own =
+        Arrays.copyOf(columns.fields(), columns.size() - EventColumns.SCHEMA.size());
+    settings.checkStamps(new StructType(own));
+    // Making a decoder checks the schema's defaults, and a team's class.
+    settings.format.open(schema, field -> true, new Extras());
+    return new Intake(
+        new Plan(settings.format, schema, settings.key, settings.time, shaping, columns),
+        Set.of(columns.fieldNames()),
+        newer -> create(spark, settings, newer));
+  }
+
+  /** The schema's fields, then the lookup's, derived and step columns, then the EventColumns. */
+  public StructType columns() {
+    return plan.columns;
+  }
+
+  /**
+   * An intake whose rows need values only in these top-level columns and in the EventColumns. The
+   * layout stays the same, and so does the fate of every record.
+   */
+  public Intake reading(Set<String> columns) {
+    return new Intake(plan, Set.copyOf(columns), replan);
+  }
+
+  /**
+   * On the driver, where the columns follow a registry: the intake for the subject's latest
+   * version, if that adds columns. It reads all columns. A changed type throws a {@code Refusal}.
+   */
+  public Optional<Intake> evolved() {
+    Schema latest = plan.format.schema();
+    return Evolution.addsColumns(Schemas.columns(plan.schema), Schemas.columns(latest))
+        ? Optional.of(Objects.requireNonNull(replan, "only the driver can plan").apply(latest))
+        : Optional.empty();
+  }
+
+  public Worker open() {
+    Set<String> needed = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    needed.addAll(wanted);
+    needed.addAll(plan.shaping.reads());
+    needed.addAll(SourceSettings.columnsOf(plan.key.paths()));
+    needed.addAll(SourceSettings.columnsOf(plan.time.paths()));
+    Extras extras = new Extras();
+    return new Worker(
+        plan.format.open(plan.schema, needed::contains, extras),
+        extras,
+        plan.key,
+        plan.time,
+        plan.shaping);
+  }
+}

@@ -1,0 +1,104 @@
+package io.millrace.ingest.shape;
+
+import io.millrace.common.SettingsException;
+import io.millrace.common.spark.SqlExpression;
+import io.millrace.ingest.decode.Reason;
+import io.millrace.ingest.decode.Rejection;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** The stages that are one Spark SQL expression. */
+final class Sql {
+  private Sql() {}
+
+  record Derived(String name, SqlExpression expression) implements Stage {
+    static Derived parse(SparkSession spark, StructType columns, String name, String sql) {
+      return new Derived(
+          name, SqlExpression.parseStorable(spark, columns, sql, "source.derived." + name, name));
+    }
+
+    @Override
+    public Set<String> reads() {
+      return expression.columns();
+    }
+
+    @Override
+    public StructType adds() {
+      return new StructType().add(name, expression.type());
+    }
+
+    @Override
+    public Predicate<InternalRow> open(StructType columns) {
+      Function<InternalRow, @Nullable Object> value =
+          compile(expression, columns, "derived." + name);
+      int slot = columns.fieldIndex(name);
+      return row -> {
+        row.update(slot, value.apply(row));
+        return true;
+      };
+    }
+  }
+
+  /**
+   * The filter or a check.
+   *
+   * @param failure the detail of the reject where it is not true; null to drop the row instead
+   */
+  record Condition(String setting, SqlExpression expression, @Nullable String failure)
+      implements Stage {
+    static Condition filter(SparkSession spark, StructType columns, String sql) {
+      return new Condition("filter", parse(spark, columns, "filter", sql), null);
+    }
+
+    static Condition check(SparkSession spark, StructType columns, String name, String sql) {
+      String setting = "checks." + name;
+      return new Condition(setting, parse(spark, columns, setting, sql), name + ": " + sql);
+    }
+
+    private static SqlExpression parse(
+        SparkSession spark, StructType columns, String setting, String sql) {
+      SqlExpression expression = SqlExpression.parse(spark, columns, sql, "source." + setting);
+      if (!expression.type().equals(DataTypes.BooleanType)) {
+        throw new SettingsException(
+            "source.%s = \"%s\" gives %s, but it must be a condition."
+                .formatted(setting, sql, expression.type().simpleString()));
+      }
+      return expression;
+    }
+
+    @Override
+    public Set<String> reads() {
+      return expression.columns();
+    }
+
+    @Override
+    public Predicate<InternalRow> open(StructType columns) {
+      Function<InternalRow, @Nullable Object> value = compile(expression, columns, setting);
+      return row -> {
+        boolean holds = Boolean.TRUE.equals(value.apply(row));
+        if (!holds && failure != null) {
+          throw new Rejection(Reason.FAILED_CHECK, failure);
+        }
+        return holds;
+      };
+    }
+  }
+
+  private static Function<InternalRow, @Nullable Object> compile(
+      SqlExpression expression, StructType columns, String setting) {
+    Function<InternalRow, @Nullable Object> function = expression.compile(columns);
+    return row -> {
+      try {
+        return function.apply(row);
+      } catch (Exception | StackOverflowError e) {
+        throw Rejection.of(Reason.FAILED_EXPRESSION, "source." + setting, e);
+      }
+    };
+  }
+}
