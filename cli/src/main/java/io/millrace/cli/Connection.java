@@ -1,10 +1,13 @@
 package io.millrace.cli;
 
+import io.millrace.aggregate.settings.AggregationSettings;
+import io.millrace.aggregate.settings.SinkSettings;
 import io.millrace.common.SettingsException;
 import io.millrace.common.settings.Pipeline;
 import io.millrace.common.spark.Sessions;
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.List;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
@@ -22,12 +25,25 @@ final class Connection implements AutoCloseable {
 
   /** Returns at once; an embedded broker goes on starting. Check the settings before this. */
   static Connection open(Pipeline pipeline) {
-    if (pipeline.kafka().containsKey(SERVERS)) {
+    if (!isEmbedded(pipeline)) {
       return new Connection(pipeline, null);
     }
     EmbeddedBroker broker =
         EmbeddedBroker.launch(EmbeddedBroker.Options.in(brokerFolder(pipeline)));
     return new Connection(pipeline.with("kafka." + SERVERS, broker.bootstrapServers()), broker);
+  }
+
+  /** For the aggregate job, which needs Kafka only if results go there. */
+  static Connection forSinks(Pipeline pipeline, List<AggregationSettings> aggregations) {
+    boolean needed =
+        aggregations.stream()
+            .flatMap(aggregation -> aggregation.sinks().stream())
+            .anyMatch(sink -> sink.type().equals(SinkSettings.KAFKA));
+    return needed ? open(pipeline) : new Connection(pipeline, null);
+  }
+
+  static boolean isEmbedded(Pipeline pipeline) {
+    return !pipeline.kafka().containsKey(SERVERS);
   }
 
   /** The pipeline with {@code kafka.bootstrap.servers}. Waits until an embedded broker answers. */

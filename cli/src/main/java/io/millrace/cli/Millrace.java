@@ -32,6 +32,15 @@ import picocli.CommandLine.UnmatchedArgumentException;
     },
     versionProvider = Millrace.Version.class,
     subcommands = {
+      CheckCommand.class,
+      RunCommand.class,
+      IngestCommand.class,
+      AggregateCommand.class,
+      AuditCommand.class,
+      ReplayCommand.class,
+      RebuildCommand.class,
+      MaintainCommand.class,
+      RecoverCommand.class,
       SqlCommand.class,
       BrokerCommand.class,
     })

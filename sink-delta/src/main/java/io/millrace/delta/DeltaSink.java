@@ -119,6 +119,11 @@ public final class DeltaSink implements Sink {
     return inherited;
   }
 
+  /** The table's version after this sink's last commit, or when it was opened. */
+  public long version() {
+    return receipt.version();
+  }
+
   /** Whether the table has this batch or a later one. */
   public boolean has(String queryId, long batchId) {
     return receipt.batches().getOrDefault(queryId, -1L) >= batchId;

@@ -112,6 +112,15 @@ public final class Table {
     return new History(this).lastNoted(atOrBefore);
   }
 
+  /** How many rows were deleted in all, as far back as the log goes. */
+  public long rowsDeleted() {
+    return LongStream.iterate(version(), version -> version >= 0, version -> version - 1)
+        .mapToObj(log::entry)
+        .takeWhile(Optional::isPresent)
+        .mapToLong(entry -> entry.orElseThrow().commit().rowsDeleted())
+        .sum();
+  }
+
   /** What these commits appended, even if it was compacted or deleted since. */
   public Dataset<Row> rowsAddedBy(List<Commit> commits) {
     existing();

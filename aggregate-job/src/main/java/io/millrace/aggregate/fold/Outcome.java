@@ -12,6 +12,9 @@ import io.millrace.common.avro.AvroOutput;
  * @param late an {@link EventBlock}
  */
 public record Outcome(int group, long due, Counts change, Slice results, Slice late) {
+  /** As {@code due}: another outcome of the group says when it is due, or none needs to. */
+  public static final long SAYS_NOTHING = Micros.NEVER - 1;
+
   private static final Slice EMPTY = Slice.of(new byte[0]);
 
   static Outcome untouched(int group, long due) {
@@ -20,12 +23,12 @@ public record Outcome(int group, long due, Counts change, Slice results, Slice l
 
   /** Events that the aggregation's filter dropped before they reached a group. */
   public static Outcome filtered(int group, long events) {
-    return new Outcome(group, Micros.NEVER, Counts.ofFiltered(events), EMPTY, EMPTY);
+    return new Outcome(group, SAYS_NOTHING, Counts.ofFiltered(events), EMPTY, EMPTY);
   }
 
   /** This outcome, where a later fold of the same batch says when the group is due. */
   public Outcome superseded() {
-    return new Outcome(group, Micros.NEVER, change, results, late);
+    return new Outcome(group, SAYS_NOTHING, change, results, late);
   }
 
   public byte[] toBytes() {
@@ -36,6 +39,10 @@ public record Outcome(int group, long due, Counts change, Slice results, Slice l
     late.write(output);
     results.write(output);
     return output.toByteArray();
+  }
+
+  public static int groupOf(byte[] bytes) {
+    return new AvroInput().reset(bytes).readInt();
   }
 
   public static Outcome fromBytes(byte[] bytes) {

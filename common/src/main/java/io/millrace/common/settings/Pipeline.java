@@ -54,6 +54,7 @@ public final class Pipeline {
     }
     Settings.require(pipeline.config, "", "storage");
     Settings.positive(pipeline.config, "", "source.max-records-per-batch");
+    pipeline.retention();
     return pipeline;
   }
 
@@ -115,11 +116,18 @@ public final class Pipeline {
     return Settings.strings(config, "jars").stream().map(this::resolve).toList();
   }
 
+  /** What the events are keyed by, as text; empty in a file that is for the aggregate job alone. */
+  public String sourceKey() {
+    return Settings.optional(config, "source.key", Settings::strings)
+        .map(List::toString)
+        .orElse("");
+  }
+
   public long maxRecordsPerBatch() {
     return config.getLong("source.max-records-per-batch");
   }
 
   public Optional<Duration> retention() {
-    return Settings.optional(config, "retention", Config::getDuration);
+    return Settings.optional(config, "retention", (block, key) -> Settings.span(block, "", key));
   }
 }

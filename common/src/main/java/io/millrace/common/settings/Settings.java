@@ -10,6 +10,7 @@ import com.typesafe.config.ConfigUtil;
 import com.typesafe.config.ConfigValue;
 import com.typesafe.config.ConfigValueType;
 import io.millrace.common.SettingsException;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
@@ -68,6 +69,22 @@ public final class Settings {
       throw new SettingsException(prefix + key + " = " + value + ": it must be at least 1.");
     }
     return value;
+  }
+
+  /** A positive number that may be left out. */
+  public static Optional<Integer> count(Config block, String prefix, String key) {
+    return optional(block, key, Config::getInt).filter(count -> positive(block, prefix, key) > 0);
+  }
+
+  /** A duration that is not negative. A bare number other than 0 is refused: it has no unit. */
+  public static Duration span(Config block, String prefix, String key) {
+    Duration span = block.getDuration(key);
+    String text = block.getString(key);
+    if (span.isNegative() || (!span.isZero() && text.matches("[\\d.\\s]+"))) {
+      throw new SettingsException(
+          prefix + key + " = " + text + ": give a length of time, such as 30s, 5m or 2h.");
+    }
+    return span;
   }
 
   public static <T> Optional<T> optional(

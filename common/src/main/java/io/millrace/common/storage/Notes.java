@@ -23,6 +23,10 @@ public final class Notes {
     }
   }
 
+  public void deleteAfter(long number) {
+    numbers().filter(other -> other > number).forEach(other -> folder.delete(Long.toString(other)));
+  }
+
   public Optional<String> read(long number) {
     return folder.read(Long.toString(number));
   }

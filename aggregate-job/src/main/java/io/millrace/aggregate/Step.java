@@ -1,0 +1,26 @@
+package io.millrace.aggregate;
+
+import io.millrace.aggregate.engine.Reach;
+import io.millrace.common.storage.Checkpoint;
+import io.millrace.common.storage.Json;
+import java.util.Optional;
+
+/**
+ * One batch of an aggregation: the offset that Spark logs. The frontier is part of it, so a replay
+ * sees the same one.
+ *
+ * @param pass whether the batch reads the whole table, and not the commits since the last batch
+ */
+record Step(int format, long batch, boolean pass, Reach reach) {
+  Step(long batch, boolean pass, Reach reach) {
+    this(1, batch, pass, reach);
+  }
+
+  static Optional<Step> lastPlanned(Checkpoint checkpoint) {
+    return checkpoint.lastPlanned().stream()
+        .boxed()
+        .findFirst()
+        .flatMap(checkpoint::offset)
+        .map(text -> Json.read(text, Step.class));
+  }
+}

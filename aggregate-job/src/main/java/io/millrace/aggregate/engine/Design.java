@@ -1,0 +1,142 @@
+package io.millrace.aggregate.engine;
+
+import io.millrace.aggregate.api.Aggregator;
+import io.millrace.aggregate.api.Layout;
+import io.millrace.aggregate.codec.Codecs;
+import io.millrace.aggregate.fold.Generations;
+import io.millrace.aggregate.output.Columns;
+import io.millrace.aggregate.output.Outputs;
+import io.millrace.aggregate.settings.AggregationSettings;
+import io.millrace.common.EventColumns;
+import io.millrace.common.FieldPath;
+import io.millrace.common.SettingsException;
+import io.millrace.common.avro.Schemas;
+import io.millrace.common.job.QueryHome;
+import io.millrace.common.settings.Pipeline;
+import io.millrace.common.spark.SqlExpression;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.avro.Schema;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * An aggregation's settings and aggregator, checked against the events' columns. Making one reads
+ * and writes nothing, and finds a field that the events lack.
+ */
+public final class Design {
+  private final SparkSession spark;
+  private final Pipeline pipeline;
+  private final AggregationSettings settings;
+  private final Program.Recipe recipe;
+  private final Layout layout;
+  private final Codecs<?, ?, ?> codecs;
+  private final Columns outputColumns;
+  private final Set<String> columnsInUse = new HashSet<>();
+
+  public Design(
+      SparkSession spark, Pipeline pipeline, AggregationSettings settings, StructType events) {
+    this.spark = spark;
+    this.pipeline = pipeline;
+    this.settings = settings;
+    try {
+      this.recipe =
+          new Program.Recipe(settings.className(), settings.own(), Schemas.record("Event", events));
+      Aggregator<?, ?, ?> aggregator = recipe.create();
+      this.layout = aggregator.layout();
+      this.codecs = Codecs.of(aggregator);
+      this.outputColumns =
+          new Columns(codecs.event().schema(), codecs.result().schema(), layout.upserts());
+      Packing packing = packing(events, 0, true);
+      packing.create();
+      findColumnsInUse(packing, events);
+    } catch (SettingsException e) {
+      throw new SettingsException("The aggregation " + settings.name() + ": " + e.getMessage(), e);
+    }
+  }
+
+  public AggregationSettings settings() {
+    return settings;
+  }
+
+  /** The top-level columns of {@code events} that it reads. */
+  public Set<String> columnsInUse() {
+    return Set.copyOf(columnsInUse);
+  }
+
+  Packing packing(StructType columns, int firstGroup, boolean marksReplayed) {
+    SqlExpression where =
+        settings.where().map(sql -> SqlExpression.parse(spark, columns, sql, "where")).orElse(null);
+    if (where != null && !where.type().equals(DataTypes.BooleanType)) {
+      throw new SettingsException(
+          "where must be true or false, but is " + where.type().simpleString() + ".");
+    }
+    return new Packing(
+        settings.name(),
+        columns,
+        codecs.event().schema(),
+        settings.key().orElse(List.of(EventColumns.KEY)),
+        settings.idField().stream().toList(),
+        where,
+        firstGroup,
+        settings.groups(),
+        marksReplayed);
+  }
+
+  Program program(Generations generations, int firstGroup) {
+    return new Program(
+        recipe, settings.order(), settings.horizon(), generations, firstGroup, settings.groups());
+  }
+
+  Outputs.Target target(QueryHome home, String input, String remedy) {
+    return new Outputs.Target(spark, pipeline, settings, home, outputColumns, input, remedy);
+  }
+
+  Codecs<?, ?, ?> codecs() {
+    return codecs;
+  }
+
+  /** What stored state and results depend on, by the names that a refusal gives them. */
+  Map<String, String> pinned(String input) {
+    Map<String, String> pinned = new LinkedHashMap<>();
+    pinned.put("input", input);
+    pinned.put("type", settings.type());
+    pinned.put("definition", layout.meaning());
+    pinned.put("key", settings.key().map(List::toString).orElse("the source's"));
+    pinned.put("order", settings.order().name().toLowerCase(Locale.ROOT));
+    pinned.put("filter (where)", settings.where().orElse(""));
+    pinned.put("deduplication field", settings.idField().orElse(""));
+    pinned.put("number of key groups (expected-keys)", Integer.toString(settings.groups()));
+    pinned.put(
+        "number of partitions", settings.partitions().map(String::valueOf).orElse("the default"));
+    pinned.put("kind of results", layout.upserts() ? "upserts" : "appends");
+    pinned.put("Delta sink", settings.writesDelta() ? "on" : "off");
+    return pinned;
+  }
+
+  private void findColumnsInUse(Packing packing, StructType events) {
+    Stream.of(
+            packing.event().getFields().stream().map(Schema.Field::name),
+            packing.key().stream(),
+            packing.id().stream(),
+            packing.where() == null ? Stream.<String>empty() : packing.where().columns().stream(),
+            Stream.of(
+                EventColumns.TIME,
+                EventColumns.TOPIC,
+                EventColumns.PARTITION,
+                EventColumns.OFFSET,
+                EventColumns.DELETED,
+                EventColumns.REPLAYED))
+        .flatMap(paths -> paths)
+        .forEach(
+            path ->
+                columnsInUse.add(
+                    events.apply(FieldPath.of(events, path, "field").column()).name()));
+  }
+}

@@ -1,0 +1,159 @@
+package io.millrace.aggregate.engine;
+
+import io.millrace.aggregate.fold.Event;
+import io.millrace.aggregate.fold.EventBlock;
+import io.millrace.aggregate.fold.Outcome;
+import io.millrace.aggregate.fold.Slice;
+import io.millrace.common.EventColumns;
+import io.millrace.common.KeyReader;
+import io.millrace.common.Refusal;
+import io.millrace.common.avro.AvroOutput;
+import io.millrace.common.avro.RowWriter;
+import io.millrace.common.spark.Block;
+import io.millrace.common.spark.Packer;
+import io.millrace.common.spark.SqlExpression;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.avro.Schema;
+import org.apache.commons.codec.digest.MurmurHash3;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Packs one aggregation's events, only the fields in use, into one block for each key group. The
+ * count of filtered events travels as a ready outcome, in a block with a negative target.
+ *
+ * @param columns the layout of the rows
+ * @param key the fields of the key, which may be {@code _key}
+ * @param id the field that duplicates are told by, or none
+ * @param marksReplayed false in a rebuild, which puts replayed events in their place
+ */
+record Packing(
+    String name,
+    StructType columns,
+    Schema event,
+    List<String> key,
+    List<String> id,
+    @Nullable SqlExpression where,
+    int firstGroup,
+    int groups,
+    boolean marksReplayed)
+    implements Packer.Factory {
+
+  /** Stored state depends on this function: it must never change. */
+  static int groupOf(Slice key, int groups) {
+    int hash = MurmurHash3.hash32x86(key.array(), key.from(), key.length(), 0);
+    return (int) ((Integer.toUnsignedLong(hash) * groups) >>> Integer.SIZE);
+  }
+
+  @Override
+  public Packer create() {
+    return new GroupPacker();
+  }
+
+  private final class GroupPacker implements Packer {
+    private final RowWriter fieldWriter = RowWriter.of(columns, event);
+    private final KeyReader keyReader = KeyReader.of(columns, key);
+    private final @Nullable KeyReader idReader = id.isEmpty() ? null : KeyReader.of(columns, id);
+    private final @Nullable Function<InternalRow, @Nullable Object> filter =
+        where == null ? null : where.compile();
+    private final boolean sourceKeyed = key.equals(List.of(EventColumns.KEY));
+    private final int timeColumn = columns.fieldIndex(EventColumns.TIME);
+    private final int topicColumn = columns.fieldIndex(EventColumns.TOPIC);
+    private final int partitionColumn = columns.fieldIndex(EventColumns.PARTITION);
+    private final int offsetColumn = columns.fieldIndex(EventColumns.OFFSET);
+    private final int deletedColumn = columns.fieldIndex(EventColumns.DELETED);
+    private final int replayedColumn = columns.fieldIndex(EventColumns.REPLAYED);
+
+    private final EventBlock[] blocks = new EventBlock[groups];
+    private final AvroOutput keyBytes = new AvroOutput();
+    private final AvroOutput idBytes = new AvroOutput();
+    private final AvroOutput fieldBytes = new AvroOutput();
+    private UTF8String topicBytes = UTF8String.EMPTY_UTF8;
+    private String topic = "";
+    private long size;
+    private long filtered;
+
+    @Override
+    public void add(InternalRow row) {
+      UTF8String rowTopic = row.getUTF8String(topicColumn);
+      if (!topicBytes.equals(rowTopic)) {
+        topicBytes = rowTopic.copy();
+        topic = rowTopic.toString();
+      }
+      try {
+        // A tombstone has no fields: no filter can judge it, and it has only the source's key.
+        boolean tombstone = row.getBoolean(deletedColumn);
+        if (tombstone ? sourceKeyed : filter == null || Boolean.TRUE.equals(filter.apply(row))) {
+          pack(row, tombstone);
+        } else {
+          filtered++;
+        }
+      } catch (RuntimeException e) {
+        throw new Refusal(
+            "The aggregation %s cannot take the event of key '%s' at %s: %s. Nothing is lost: mend it, and start the job again."
+                .formatted(
+                    name,
+                    keyReader.read(row),
+                    Event.position(topic, row.getInt(partitionColumn), row.getLong(offsetColumn)),
+                    e.getMessage()),
+            e);
+      }
+    }
+
+    private void pack(InternalRow row, boolean tombstone) {
+      UTF8String keyText = keyReader.read(row);
+      UTF8String idText = idReader == null ? null : idReader.read(row);
+      Slice keySlice = keyText == null ? Slice.NULL_KEY : slice(keyText, keyBytes);
+      if (!tombstone) {
+        fieldWriter.write(row, fieldBytes.reset());
+      }
+      int group = groupOf(keySlice, groups);
+      if (blocks[group] == null) {
+        blocks[group] = new EventBlock();
+      }
+      EventBlock block = blocks[group];
+      size -= block.size();
+      block.add(
+          new Event(
+              keySlice,
+              row.getLong(timeColumn),
+              topic,
+              row.getInt(partitionColumn),
+              row.getLong(offsetColumn),
+              idText == null ? null : slice(idText, idBytes),
+              tombstone ? null : Slice.of(fieldBytes),
+              marksReplayed && row.getBoolean(replayedColumn)));
+      size += block.size();
+    }
+
+    private static Slice slice(UTF8String text, AvroOutput scratch) {
+      scratch.reset().writeText(text);
+      return new Slice(scratch.array(), scratch.size() - text.numBytes(), text.numBytes());
+    }
+
+    @Override
+    public long size() {
+      return size;
+    }
+
+    @Override
+    public List<Block> flush() {
+      List<Block> flushed = new ArrayList<>();
+      for (int group = 0; group < groups; group++) {
+        if (blocks[group] != null && blocks[group].size() > 0) {
+          flushed.add(new Block(firstGroup + group, 0, blocks[group].take()));
+        }
+      }
+      if (filtered > 0) {
+        flushed.add(new Block(~firstGroup, 0, Outcome.filtered(firstGroup, filtered).toBytes()));
+      }
+      size = 0;
+      filtered = 0;
+      return flushed;
+    }
+  }
+}

@@ -1,0 +1,124 @@
+package io.millrace.aggregate.engine;
+
+import io.millrace.aggregate.fold.Event;
+import io.millrace.aggregate.fold.EventBlock;
+import io.millrace.aggregate.fold.Fold;
+import io.millrace.aggregate.fold.Order;
+import io.millrace.aggregate.fold.Slice;
+import io.millrace.aggregate.fold.Tick;
+import io.millrace.common.spark.Block;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Queue;
+import org.apache.commons.collections4.iterators.PeekingIterator;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Folds a whole table in one batch, in memory that does not grow with the table.
+ *
+ * <p>Blocks are cut into small sorted pieces, and Spark sorts each group's pieces by their first
+ * event. A group is then folded a few megabytes at a time, each time up to where the next piece
+ * starts. The outcomes and the open state go on to the state operator as rows, so the pass is an
+ * ordinary batch: after a crash it is simply replayed.
+ */
+final class Pass implements Iterator<InternalRow> {
+  private static final int PIECE_BYTES = 32 << 10;
+  private static final int FOLD_BYTES = 8 << 20;
+
+  private final PeekingIterator<Block> pieces;
+  private final Fold fold;
+  private final Order order;
+  private final Tick whole;
+  private final Queue<InternalRow> ready = new ArrayDeque<>();
+
+  private byte @Nullable [] state;
+  private Tick tick;
+
+  Pass(Iterator<Block> sortedPieces, Program program, Tick tick) {
+    this.pieces = new PeekingIterator<>(sortedPieces);
+    this.fold = program.fold();
+    this.order = program.order();
+    this.whole = tick;
+    this.tick = tick;
+  }
+
+  static JavaRDD<InternalRow> run(JavaRDD<Block> blocks, Program program, Tick tick, int parts) {
+    Order order = program.order();
+    return Block.shuffle(blocks.flatMap(block -> pieces(block, order).iterator()), parts)
+        .mapPartitions(sorted -> new Pass(sorted, program, tick));
+  }
+
+  /** Each piece is ranked by its first event. */
+  static List<Block> pieces(Block block, Order order) {
+    if (block.target() < 0) {
+      return List.of(block);
+    }
+    List<Event> events = new ArrayList<>();
+    EventBlock.forEach(Slice.of(block.bytes()), events::add);
+    if (block.bytes().length <= PIECE_BYTES) {
+      long rank = events.stream().mapToLong(order::rank).min().orElseThrow();
+      return List.of(new Block(block.target(), rank, block.bytes()));
+    }
+    events.sort(order);
+    List<Block> pieces = new ArrayList<>();
+    EventBlock piece = new EventBlock();
+    for (int first = 0, next = 0; next < events.size(); ) {
+      piece.add(events.get(next++));
+      if (piece.size() >= PIECE_BYTES || next == events.size()) {
+        pieces.add(new Block(block.target(), order.rank(events.get(first)), piece.take()));
+        first = next;
+      }
+    }
+    return pieces;
+  }
+
+  @Override
+  public boolean hasNext() {
+    return !ready.isEmpty() || pieces.hasNext();
+  }
+
+  @Override
+  public InternalRow next() {
+    if (ready.isEmpty()) {
+      foldSome(pieces.element().target());
+    }
+    return ready.remove();
+  }
+
+  private void foldSome(int group) {
+    if (group < 0) {
+      ready.add(Input.OUTCOME.row(~group, Input.NOTHING, pieces.next().bytes()));
+      return;
+    }
+    List<byte[]> taken = new ArrayList<>();
+    // Taking at least as much as the state holds keeps the cost of rewriting it linear.
+    long room = Math.max(FOLD_BYTES, state == null ? 0 : state.length);
+    while (continues(group) && room > 0) {
+      taken.add(pieces.next().bytes());
+      room -= taken.get(taken.size() - 1).length;
+    }
+    if (continues(group)) {
+      Fold.Folded part =
+          fold.apply(group, state, taken, tick.before(order, pieces.element().rank()));
+      ready.add(Input.OUTCOME.row(group, Input.NOTHING, part.outcome().superseded().toBytes()));
+      state = part.state();
+      tick = tick.nextPart();
+      return;
+    }
+    Fold.Folded last = fold.apply(group, state, taken, tick);
+    ready.add(Input.OUTCOME.row(group, Input.NOTHING, last.outcome().toBytes()));
+    if (last.state() != null) {
+      ready.add(Input.STATE.row(group, Input.NOTHING, last.state()));
+    }
+    state = null;
+    tick = whole;
+  }
+
+  private boolean continues(int group) {
+    return pieces.hasNext() && pieces.element().target() == group;
+  }
+}

@@ -1,0 +1,52 @@
+package io.millrace.aggregate.engine;
+
+import io.millrace.aggregate.fold.Counts;
+import io.millrace.aggregate.output.Outputs.Written;
+import io.millrace.common.Refusal;
+import io.millrace.common.storage.Checkpoint;
+import io.millrace.common.storage.Json;
+import io.millrace.common.storage.Notes;
+import java.util.Optional;
+
+/**
+ * An aggregation's figures after a batch. It is stored in the checkpoint before Spark commits the
+ * batch, under the batch's number, so a replay adds to the same figures again.
+ */
+public record Tally(int format, long batch, Reach reach, Counts counts, Written written) {
+  private static final Tally START =
+      new Tally(1, -1, Reach.START, Counts.ZERO, new Written(-1, -1));
+
+  /** The newest figures, for another process to look at. */
+  public static Optional<Tally> latest(Checkpoint checkpoint, String name) {
+    return notes(checkpoint, name).latest().map(text -> Json.read(text, Tally.class));
+  }
+
+  /** The figures after the last batch that Spark has committed. */
+  public static Tally committed(Checkpoint checkpoint, String name, String remedy) {
+    return checkpoint.lastCommitted().stream()
+        .mapToObj(
+            batch ->
+                notes(checkpoint, name)
+                    .read(batch)
+                    .map(text -> Json.read(text, Tally.class))
+                    .orElseThrow(
+                        () ->
+                            new Refusal(
+                                "The checkpoint %s has lost the figures of batch %d. %s"
+                                    .formatted(checkpoint, batch, remedy))))
+        .findFirst()
+        .orElse(START);
+  }
+
+  Tally next(long nextBatch, Reach nextReach, Counts change, Written nextWritten) {
+    return new Tally(format, nextBatch, nextReach, counts.plus(change), nextWritten);
+  }
+
+  void store(Checkpoint checkpoint, String name) {
+    notes(checkpoint, name).write(batch, Json.write(this));
+  }
+
+  private static Notes notes(Checkpoint checkpoint, String name) {
+    return new Notes(Manifest.folder(checkpoint, name).child("tally"));
+  }
+}

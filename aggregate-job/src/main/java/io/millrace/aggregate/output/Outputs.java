@@ -1,0 +1,192 @@
+package io.millrace.aggregate.output;
+
+import io.millrace.aggregate.fold.Counts;
+import io.millrace.aggregate.settings.AggregationSettings;
+import io.millrace.aggregate.settings.SinkSettings;
+import io.millrace.common.SettingsException;
+import io.millrace.common.job.QueryHome;
+import io.millrace.common.settings.Pipeline;
+import io.millrace.common.settings.Plugins;
+import io.millrace.common.sink.Batch;
+import io.millrace.common.sink.Sink;
+import io.millrace.common.spark.Internals;
+import io.millrace.delta.DeltaSink;
+import io.millrace.delta.TableSpec;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+
+/** An aggregation's sinks and its late table. Each takes a batch on its own, idempotently. */
+public final class Outputs implements AutoCloseable {
+  private static final long ROWS_PER_FILE = 100_000;
+
+  private final Target target;
+  private final List<Sink> all = new ArrayList<>();
+  private final List<Sink> others = new ArrayList<>();
+  private final DeltaSink late;
+  private @Nullable DeltaSink table;
+
+  /**
+   * Where an aggregation writes.
+   *
+   * @param input names what the results are computed from; it is the note of their commits
+   * @param remedy the sentence that ends a refusal
+   */
+  public record Target(
+      SparkSession spark,
+      Pipeline pipeline,
+      AggregationSettings settings,
+      QueryHome home,
+      Columns columns,
+      String input,
+      String remedy) {
+
+    /** Runs the tables' guards, and writes nothing. */
+    public void check() {
+      if (settings.writesDelta()) {
+        DeltaSink.check(
+            spark,
+            spec(settings.name()),
+            columns.results(),
+            home.checkpoint(),
+            options(columns.upserts()));
+      }
+      DeltaSink.check(
+          spark, spec(settings.lateTable()), columns.late(), home.checkpoint(), options(false));
+    }
+
+    private TableSpec spec(String name) {
+      return TableSpec.of(pipeline, name);
+    }
+
+    private DeltaSink.Options options(boolean upserts) {
+      return new DeltaSink.Options(
+          home.queryName(), upserts ? List.of(Columns.KEY) : List.of(), remedy);
+    }
+  }
+
+  /** The tables' versions after a batch. That of the results is -1 unless they are appended. */
+  public record Written(long appendedResults, long late) {}
+
+  public Outputs(Target target) {
+    this.target = target;
+    try {
+      target.settings.sinks().forEach(this::open);
+      this.late =
+          DeltaSink.open(
+              target.spark,
+              target.spec(target.settings.lateTable()),
+              target.columns.late(),
+              target.home.checkpoint(),
+              target.options(false));
+      all.add(late);
+    } catch (RuntimeException e) {
+      all.forEach(Sink::close);
+      throw e;
+    }
+  }
+
+  /** Whether the checkpoint is new, while the tables hold an earlier one's rows. */
+  public boolean inherited() {
+    return late.inherited() || (table != null && table.inherited());
+  }
+
+  /**
+   * Writes one batch.
+   *
+   * @param outcomes cached, so that each sink sees the same
+   * @param missed the frontier that its late events missed
+   */
+  public Written write(
+      JavaRDD<byte[]> outcomes,
+      Counts change,
+      long missed,
+      String queryId,
+      long id,
+      Batch.Mode mode) {
+    boolean replaces = mode == Batch.Mode.REPLACE;
+    Columns columns = target.columns;
+    if (change.results() > 0 || replaces) {
+      Dataset<Row> rows =
+          Internals.frame(
+              target.spark,
+              columns.resultRows(fewer(outcomes, change.results())),
+              columns.resultsWithControls());
+      if (table != null) {
+        // Only a batch that replaces can hold a key twice, and sorting that out costs a shuffle.
+        Dataset<Row> stored =
+            !columns.upserts()
+                ? rows.drop(Batch.DELETED, Batch.SEQUENCE)
+                : replaces ? rows : rows.drop(Batch.SEQUENCE);
+        table.write(new Batch(queryId, id, stored, mode), target.input);
+      }
+      others.forEach(sink -> sink.write(new Batch(queryId, id, rows, mode)));
+    }
+    if (change.late() > 0 || replaces) {
+      Dataset<Row> rows =
+          Internals.frame(
+              target.spark,
+              columns.lateRows(fewer(outcomes, change.late()), missed),
+              columns.late());
+      late.write(new Batch(queryId, id, rows, mode), target.input);
+    }
+    return new Written(table != null && !columns.upserts() ? table.version() : -1, late.version());
+  }
+
+  @Override
+  public void close() {
+    all.forEach(Sink::close);
+  }
+
+  private static JavaRDD<byte[]> fewer(JavaRDD<byte[]> outcomes, long rows) {
+    return outcomes.coalesce((int) Math.min(outcomes.getNumPartitions(), 1 + rows / ROWS_PER_FILE));
+  }
+
+  private void open(SinkSettings sink) {
+    String name = target.settings.name();
+    Columns columns = target.columns;
+    if (sink.type().equals(SinkSettings.DELTA)) {
+      table =
+          DeltaSink.open(
+              target.spark,
+              target.spec(name),
+              columns.results(),
+              target.home.checkpoint(),
+              target.options(columns.upserts()));
+      all.add(table);
+      return;
+    }
+    Sink other =
+        switch (sink.type()) {
+          case SinkSettings.CONSOLE -> new ConsoleSink(name, columns.upserts());
+          case SinkSettings.KAFKA -> kafka(sink);
+          default -> Plugins.create(sink.type(), Sink.class, sink.block().withoutPath("type"));
+        };
+    others.add(other);
+    all.add(other);
+  }
+
+  private Sink kafka(SinkSettings sink) {
+    if (!target.pipeline.kafka().containsKey("bootstrap.servers")) {
+      throw new SettingsException("A kafka sink needs kafka.bootstrap.servers.");
+    }
+    KafkaSink kafka =
+        new KafkaSink(
+            target.pipeline.kafka(),
+            sink.block().getString("topic"),
+            sink.format(),
+            target.columns.results());
+    if (sink.format() == SinkSettings.Format.AVRO) {
+      target
+          .home
+          .checkpoint()
+          .notes()
+          .write(target.settings.name() + ".avsc", kafka.avroSchema().toString());
+    }
+    return kafka;
+  }
+}

@@ -1,0 +1,94 @@
+package io.millrace.cli;
+
+import io.millrace.aggregate.engine.Tally;
+import io.millrace.aggregate.fold.Counts;
+import io.millrace.aggregate.settings.AggregationSettings;
+import io.millrace.common.Progresses;
+import io.millrace.common.schema.PartitionProgress;
+import io.millrace.common.schema.Progress;
+import io.millrace.delta.Table;
+import io.millrace.ingest.audit.Finding;
+import io.millrace.ingest.audit.Finding.Verdict;
+import java.util.Optional;
+
+/**
+ * Checks that each event that an aggregation was given has one fate, and that its tables have the
+ * rows that it counted.
+ *
+ * @param lateRows the rows of the late table, unless they cannot be compared
+ * @param resultRows the same for the results
+ */
+record AggregationAudit(
+    String name, Optional<Tally> tally, Optional<Long> lateRows, Optional<Long> resultRows) {
+  static AggregationAudit of(Stored stored, AggregationSettings settings) {
+    Optional<Tally> tally = stored.tally(settings.name());
+    boolean expires = stored.pipeline().retention().isPresent();
+    return new AggregationAudit(
+        settings.name(),
+        tally,
+        tally
+            .filter(figures -> !expires)
+            .map(figures -> rows(stored.table(settings.lateTable()), figures.written().late())),
+        tally
+            .filter(figures -> figures.written().appendedResults() >= 0)
+            .map(
+                figures ->
+                    rows(stored.table(settings.name()), figures.written().appendedResults())));
+  }
+
+  /** The rows that a table has now, less those that the job has added since a version. */
+  private static long rows(Table table, long version) {
+    long now = table.version();
+    long later =
+        table.commits(version + 1, now).stream()
+            .filter(commit -> commit.note().isPresent())
+            .mapToLong(Table.Commit::rowsAdded)
+            .sum();
+    return table.read(now).count() - later;
+  }
+
+  Finding finding(Progress progress) {
+    if (tally.isEmpty()) {
+      return new Finding(Verdict.OK, name + ": has not run yet");
+    }
+    Counts counts = tally.get().counts();
+    long read = tally.get().reach().read();
+    long ingested = tally.get().reach().ingested();
+    long unread = Progresses.total(progress, PartitionProgress::getEvents) - ingested;
+    String sum =
+        "%d applied + %d waiting + %d filtered + %d duplicates + %d late"
+            .formatted(
+                counts.applied(),
+                counts.waiting(),
+                counts.filtered(),
+                counts.duplicates(),
+                counts.late());
+    return differs(counts.events(), read, "fates (" + sum + ") for", "events")
+        .or(
+            () ->
+                lateRows.flatMap(
+                    rows ->
+                        differs(rows, counts.late(), "rows in its late table for", "late events")))
+        .or(
+            () ->
+                resultRows.flatMap(
+                    rows -> differs(rows, counts.results(), "rows in its table for", "results")))
+        .orElse(
+            new Finding(
+                Verdict.OK,
+                "%s: %d events = %s".formatted(name, read, sum)
+                    + (unread > 0 ? "; " + unread + " more are not read yet" : "")
+                    + (ingested > read
+                        ? "; " + (ingested - read) + " were gone before its rebuild"
+                        : "")));
+  }
+
+  private Optional<Finding> differs(long found, long expected, String what, String of) {
+    return found == expected
+        ? Optional.empty()
+        : Optional.of(
+            new Finding(
+                found < expected ? Verdict.MISSING : Verdict.DOUBLED,
+                "%s: %d %s %d %s".formatted(name, found, what, expected, of)));
+  }
+}

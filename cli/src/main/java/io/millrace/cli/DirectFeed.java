@@ -1,0 +1,152 @@
+package io.millrace.cli;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.millrace.aggregate.engine.Aggregation;
+import io.millrace.aggregate.engine.Folding;
+import io.millrace.aggregate.engine.Reach;
+import io.millrace.common.Progresses;
+import io.millrace.common.Refusal;
+import io.millrace.common.job.Until;
+import io.millrace.common.schema.PartitionProgress;
+import io.millrace.common.schema.Progress;
+import io.millrace.common.spark.Feed;
+import io.millrace.common.spark.Packer;
+import io.millrace.common.storage.Checkpoint;
+import io.millrace.common.storage.Json;
+import io.millrace.ingest.inlet.Inlet;
+import io.millrace.ingest.inlet.Reading;
+import io.millrace.ingest.intake.Intake;
+import io.millrace.ingest.progress.Plan;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A direct pipeline's batches. It reads and packs a batch before it names the batch's offset, so
+ * the frontier can follow from that very batch, and most events never enter the state.
+ */
+final class DirectFeed implements Feed {
+  private final Inlet inlet;
+  private final Intake intake;
+  private final List<Aggregation> aggregations;
+  private final Folding folding;
+  private final Packer.Factory packers;
+  private final Until until;
+  private final Runnable betweenBatches;
+
+  private @Nullable Reading reading;
+  private boolean exhausted;
+
+  /** The offset that Spark logs. */
+  record Step(Plan plan, List<Reach> reaches) {
+    static Optional<Step> pending(Checkpoint checkpoint) {
+      long planned = checkpoint.lastPlanned().orElse(-1);
+      return planned > checkpoint.lastCommitted().orElse(-1)
+          ? checkpoint.offset(planned).map(text -> Json.read(text, Step.class))
+          : Optional.empty();
+    }
+  }
+
+  DirectFeed(
+      Inlet inlet,
+      Intake intake,
+      List<Aggregation> aggregations,
+      Until until,
+      Runnable betweenBatches) {
+    this.inlet = inlet;
+    this.intake =
+        intake.reading(
+            aggregations.stream()
+                .flatMap(one -> one.design().columnsInUse().stream())
+                .collect(toSet()));
+    this.aggregations = aggregations;
+    this.folding = new Folding(aggregations);
+    this.packers =
+        Packer.all(aggregations.stream().map(one -> one.packing(intake.columns(), false)).toList());
+    this.until = until;
+    this.betweenBatches = betweenBatches;
+  }
+
+  @Override
+  public StructType schema() {
+    return Folding.SCHEMA;
+  }
+
+  @Override
+  public Optional<String> next() {
+    betweenBatches.run();
+    return inlet.plan().flatMap(this::step).map(Json::write);
+  }
+
+  private Optional<Step> step(Plan plan) {
+    boolean drained = aggregations.get(0).tally().reach().drained();
+    if (drained && plan.size() > 0) {
+      throw new Refusal(
+          "This pipeline was drained, so its results are closed, but Kafka has %d more records. A direct pipeline cannot reopen them: start it anew on another storage."
+              .formatted(plan.size()));
+    }
+    boolean drain = until == Until.DRAINED && !drained && inlet.isLast(plan);
+    if (plan.size() == 0 && !drain) {
+      Progress silent = inlet.afterSilence(plan);
+      exhausted =
+          drained || aggregations.stream().noneMatch(one -> one.isDue(one.frontier(silent, false)));
+      if (exhausted) {
+        inlet.publish(silent);
+        return Optional.empty();
+      }
+    }
+    reading = inlet.read(plan, intake, packers);
+    Progress progress = reading.progress();
+    long events = events(progress);
+    return Optional.of(
+        new Step(
+            plan,
+            aggregations.stream()
+                .map(one -> new Reach(one.frontier(progress, drain), drain, -1, events, events))
+                .toList()));
+  }
+
+  @Override
+  public boolean isExhausted() {
+    return exhausted;
+  }
+
+  @Override
+  public JavaRDD<InternalRow> read(String offset) {
+    Step step = Json.read(offset, Step.class);
+    if (reading == null) {
+      reading = inlet.read(step.plan, intake, packers);
+      if (events(reading.progress()) != step.reaches.get(0).ingested()) {
+        throw new Refusal(
+            "A crash cut the last batch short, and its records now decode differently. Run once"
+                + " with the schema and settings of before, and change them after that batch.");
+      }
+    }
+    return folding.rows(reading.events(), step.reaches);
+  }
+
+  @Override
+  public Dataset<Row> transform(Dataset<Row> stream) {
+    return folding.transform(stream);
+  }
+
+  @Override
+  public void write(Dataset<Row> batch, String queryId, long batchId) {
+    Reading read = Objects.requireNonNull(reading);
+    inlet.writeAside(read);
+    folding.write(batch, queryId, batchId);
+    inlet.finish(read, batchId);
+    reading = null;
+  }
+
+  private static long events(Progress progress) {
+    return Progresses.total(progress, PartitionProgress::getEvents);
+  }
+}

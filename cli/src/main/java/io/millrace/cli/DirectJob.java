@@ -1,0 +1,158 @@
+package io.millrace.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import io.millrace.aggregate.AggregateJob;
+import io.millrace.aggregate.Chores;
+import io.millrace.aggregate.engine.Aggregation;
+import io.millrace.aggregate.engine.Design;
+import io.millrace.aggregate.settings.AggregationSettings;
+import io.millrace.common.Progresses;
+import io.millrace.common.Refusal;
+import io.millrace.common.job.Hourly;
+import io.millrace.common.job.Job;
+import io.millrace.common.job.QueryHome;
+import io.millrace.common.job.Until;
+import io.millrace.common.schema.Progress;
+import io.millrace.common.settings.Pipeline;
+import io.millrace.common.spark.Query;
+import io.millrace.common.storage.Notes;
+import io.millrace.common.storage.WriterLock;
+import io.millrace.ingest.inlet.Inlet;
+import io.millrace.ingest.inlet.InletSettings;
+import io.millrace.ingest.inlet.SideTables;
+import io.millrace.ingest.intake.Intake;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Both stages in one query, with no {@code events} table between them. The decoder, the fold and
+ * the sinks are those of the two jobs; the progress is kept in the checkpoint.
+ */
+public final class DirectJob {
+  static final String REMEDY =
+      "A direct pipeline has no events to rebuild from: undo the change, or start it anew on"
+          + " another storage.";
+
+  private final SparkSession spark;
+  private final Pipeline pipeline;
+  private final QueryHome home;
+  private final List<AggregationSettings> settings;
+
+  DirectJob(SparkSession spark, Pipeline pipeline) {
+    this.spark = spark;
+    this.pipeline = pipeline;
+    this.home = QueryHome.direct(spark, pipeline);
+    this.settings = AggregateJob.settings(pipeline, List.of());
+  }
+
+  /** Returns once the guards have passed and the tables exist. */
+  public static Job start(SparkSession spark, Pipeline pipeline, Until until) {
+    DirectJob job = new DirectJob(spark, pipeline);
+    return Job.start(job.home.queryName(), control -> job.run(until, control));
+  }
+
+  /** Whether the pipeline's storage was written with {@code --direct}. */
+  static boolean wrote(SparkSession spark, Pipeline pipeline) {
+    return heartbeats(QueryHome.direct(spark, pipeline)).latestNumber().isPresent();
+  }
+
+  static Notes heartbeats(QueryHome home) {
+    return Progresses.heartbeats(home.checkpoint().notes());
+  }
+
+  /** The progress before the batch that a crash cut short, or else the latest. */
+  static Progress committed(QueryHome home) {
+    Notes notes = heartbeats(home);
+    Optional<String> text =
+        DirectFeed.Step.pending(home.checkpoint())
+            .map(step -> notes.read(step.plan().sequence()))
+            .orElseGet(notes::latest);
+    if (text.isEmpty() && !home.checkpoint().isNew()) {
+      throw new Refusal(
+          "The checkpoint " + home.checkpoint() + " has lost its progress. " + REMEDY);
+    }
+    return text.map(Progresses::parse).orElseGet(Progresses::initial);
+  }
+
+  /** Runs the guards of a start, and writes nothing. */
+  void check(StructType columns) {
+    SideTables.check(spark, pipeline, home);
+    for (AggregationSettings one : settings) {
+      Aggregation.check(new Design(spark, pipeline, one, columns), home, input(), REMEDY);
+    }
+  }
+
+  String maintain() {
+    return home.errand(
+        "maintain",
+        request -> {
+          try (SideTables side = new SideTables(spark, pipeline, home)) {
+            return maintain(side);
+          }
+        });
+  }
+
+  private void run(Until until, Job.Control control) {
+    Intake intake = Intake.create(spark, pipeline);
+    List<Aggregation> aggregations = new ArrayList<>();
+    try (WriterLock lock = home.lock()) {
+      open(intake, aggregations);
+      Progress progress = committed(home);
+      heartbeats(home).deleteAfter(progress.getSequence());
+      try (SideTables side = new SideTables(spark, pipeline, home);
+          Inlet inlet = new Inlet(spark, pipeline, until, side, heartbeats(home), progress)) {
+        Hourly hourly = new Hourly();
+        Runnable betweenBatches =
+            () -> {
+              lock.check();
+              home.errands().serve(request -> maintain(side));
+              hourly.run(
+                  () -> {
+                    side.expire();
+                    chores().forEach(Chores::expire);
+                  });
+            };
+        DirectFeed feed = new DirectFeed(inlet, intake, aggregations, until, betweenBatches);
+        new Query(spark, home.checkpoint(), feed, until, control)
+            .run(home.queryName(), InletSettings.of(pipeline).trigger());
+      }
+    } finally {
+      aggregations.forEach(Aggregation::close);
+    }
+  }
+
+  private void open(Intake intake, List<Aggregation> opened) {
+    int firstGroup = 0;
+    for (AggregationSettings one : settings) {
+      Design design = new Design(spark, pipeline, one, intake.columns());
+      Aggregation aggregation = new Aggregation(design, home, firstGroup, input(), REMEDY);
+      opened.add(aggregation);
+      firstGroup += one.groups();
+      if (aggregation.inherited()) {
+        throw new Refusal(
+            "The checkpoint %s is gone, but the table %s has results, which would be doubled. %s"
+                .formatted(home.checkpoint(), one.name(), REMEDY));
+      }
+    }
+  }
+
+  /** The aggregations share one state, so it depends on them all. */
+  private String input() {
+    List<String> names = settings.stream().map(AggregationSettings::name).toList();
+    return "Kafka, keyed by " + pipeline.sourceKey() + ", for the aggregations " + names;
+  }
+
+  private String maintain(SideTables side) {
+    return Stream.concat(Stream.of(side.maintain()), chores().map(Chores::maintain))
+        .collect(joining("\n"));
+  }
+
+  private Stream<Chores> chores() {
+    return settings.stream().map(one -> new Chores(spark, pipeline, one));
+  }
+}

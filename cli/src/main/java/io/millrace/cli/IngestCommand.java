@@ -1,0 +1,26 @@
+package io.millrace.cli;
+
+import io.millrace.common.job.Ending;
+import io.millrace.common.job.Shutdown;
+import io.millrace.common.settings.Pipeline;
+import io.millrace.ingest.IngestJob;
+import io.millrace.ingest.inlet.InletSettings;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+    name = "ingest",
+    description = "Runs the ingest job: Kafka to the tables events and rejects.")
+final class IngestCommand implements Runnable {
+  @Mixin PipelineOptions options = new PipelineOptions();
+  @Mixin Ending ending = new Ending();
+
+  @Override
+  public void run() {
+    Pipeline pipeline = options.load();
+    InletSettings.of(pipeline);
+    try (Connection kafka = Connection.open(pipeline)) {
+      Shutdown.await(IngestJob.start(kafka.startSpark(), kafka.pipeline(), ending.until()));
+    }
+  }
+}

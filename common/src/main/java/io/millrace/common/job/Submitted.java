@@ -1,0 +1,69 @@
+package io.millrace.common.job;
+
+import io.millrace.common.SettingsException;
+import io.millrace.common.settings.Pipeline;
+import io.millrace.common.settings.Plugins;
+import io.millrace.common.spark.Sessions;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import org.apache.spark.sql.SparkSession;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The command line of a job's own jar, under {@code spark-submit}. */
+@Command(name = "spark-submit JAR")
+public final class Submitted {
+  @Parameters(index = "0", paramLabel = "CONF", description = "The pipeline file.")
+  private Path file = Path.of("");
+
+  @Parameters(index = "1..*", paramLabel = "NAME", description = "Only these aggregations.")
+  private List<String> names = new ArrayList<>();
+
+  @Option(names = "--set", paramLabel = "KEY=VALUE", description = "Overrides a setting.")
+  private List<String> overrides = new ArrayList<>();
+
+  @Option(names = "--rebuild", description = "Recomputes the named aggregation before it streams.")
+  private boolean rebuild;
+
+  @Mixin private Ending ending = new Ending();
+
+  /** What a job is told. */
+  public record Given(Pipeline pipeline, List<String> names, boolean rebuild, Until until) {
+    public String onlyName() {
+      if (names.size() != 1) {
+        throw new SettingsException("--rebuild takes the name of one aggregation.");
+      }
+      return names.get(0);
+    }
+  }
+
+  private Submitted() {}
+
+  /** Checks the settings, starts Spark and runs the job. It exits the JVM only after a failure. */
+  public static void run(
+      String[] args, Consumer<Pipeline> check, BiFunction<SparkSession, Given, Job> job) {
+    Submitted line = new Submitted();
+    try {
+      new CommandLine(line).parseArgs(args);
+      Pipeline pipeline = Pipeline.load(line.file, line.overrides);
+      Plugins.addJars(pipeline);
+      check.accept(pipeline);
+      SparkSession spark = Sessions.start(pipeline);
+      Shutdown.await(
+          job.apply(spark, new Given(pipeline, line.names, line.rebuild, line.ending.until())));
+      spark.stop();
+    } catch (CommandLine.ParameterException e) {
+      System.err.println(e.getMessage());
+      e.getCommandLine().usage(System.err);
+      System.exit(Exit.WRONG_USAGE);
+    } catch (Throwable failure) {
+      System.exit(Exit.report(failure));
+    }
+  }
+}

@@ -1,0 +1,49 @@
+package io.millrace.common.spark;
+
+import io.millrace.common.avro.AvroInput;
+import io.millrace.common.avro.RowReader;
+import io.millrace.common.avro.Schemas;
+import java.util.Iterator;
+import org.apache.avro.Schema;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+
+/** The rows of Avro records that stand one after another in arrays. It reuses one row. */
+public final class PackedRows implements Iterator<InternalRow> {
+  private final Iterator<byte[]> arrays;
+  private final RowReader reader;
+  private final Object[] values;
+  private final InternalRow row;
+  private final AvroInput input = new AvroInput();
+
+  private PackedRows(Iterator<byte[]> arrays, Schema schema) {
+    this.arrays = arrays;
+    this.reader = RowReader.of(schema, schema);
+    this.values = new Object[schema.getFields().size()];
+    this.row = new GenericInternalRow(values);
+  }
+
+  public static Dataset<Row> frame(SparkSession spark, JavaRDD<byte[]> arrays, Schema schema) {
+    return Internals.frame(
+        spark, arrays.mapPartitions(part -> new PackedRows(part, schema)), Schemas.columns(schema));
+  }
+
+  @Override
+  public boolean hasNext() {
+    while (input.remaining() == 0 && arrays.hasNext()) {
+      input.reset(arrays.next());
+    }
+    return input.remaining() > 0;
+  }
+
+  @Override
+  public InternalRow next() {
+    hasNext();
+    reader.read(input, values, 0);
+    return row;
+  }
+}

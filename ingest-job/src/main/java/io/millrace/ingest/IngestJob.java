@@ -1,0 +1,94 @@
+package io.millrace.ingest;
+
+import io.millrace.common.Refusal;
+import io.millrace.common.job.Job;
+import io.millrace.common.job.QueryHome;
+import io.millrace.common.job.Until;
+import io.millrace.common.schema.Progress;
+import io.millrace.common.settings.Pipeline;
+import io.millrace.common.spark.Query;
+import io.millrace.common.storage.WriterLock;
+import io.millrace.delta.Table;
+import io.millrace.ingest.inlet.Inlet;
+import io.millrace.ingest.inlet.InletSettings;
+import io.millrace.ingest.intake.Intake;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
+
+/** Kafka to the tables {@code events} and {@code rejects}. */
+public final class IngestJob {
+  private IngestJob() {}
+
+  /** Returns once the guards have passed and the tables exist. */
+  public static Job start(SparkSession spark, Pipeline pipeline, Until until) {
+    InletSettings settings = InletSettings.of(pipeline);
+    QueryHome home = QueryHome.ingest(spark, pipeline);
+    return Job.start(
+        home.queryName(),
+        control -> {
+          Intake intake = Intake.create(spark, pipeline);
+          try (WriterLock lock = home.lock();
+              IngestTables tables = new IngestTables(spark, pipeline, home, intake.columns());
+              Inlet inlet =
+                  new Inlet(
+                      spark,
+                      pipeline,
+                      until,
+                      tables.side(),
+                      tables.heartbeats(),
+                      tables.resume())) {
+            Chores chores = new Chores(spark, tables, inlet::progress, inlet::publish);
+            IngestFeed feed =
+                new IngestFeed(
+                    spark,
+                    settings,
+                    intake,
+                    inlet,
+                    tables,
+                    current -> {
+                      lock.check();
+                      chores.serve(home.errands(), current);
+                    });
+            new Query(spark, home.checkpoint(), feed, until, control)
+                .run(home.queryName(), settings.trigger());
+          }
+        });
+  }
+
+  /** Runs every guard of a start but those against Kafka, and writes nothing. */
+  public static void check(SparkSession spark, Pipeline pipeline, StructType columns) {
+    IngestTables.requireSameKey(IngestTables.events(spark, pipeline), pipeline);
+    IngestTables.check(spark, pipeline, QueryHome.ingest(spark, pipeline), columns);
+  }
+
+  /** Where the {@code events} table says that ingest stands. */
+  public static Progress progress(SparkSession spark, Pipeline pipeline) {
+    return IngestTables.progress(IngestTables.events(spark, pipeline));
+  }
+
+  /** Tries the rejects again. Those that now pass move to {@code events}, exactly once. */
+  public static Replay.Summary replay(SparkSession spark, Pipeline pipeline) {
+    return Replay.Summary.parse(errand(spark, pipeline, Chores.REPLAY));
+  }
+
+  /** Expires, compacts and vacuums ingest's tables, and says what was done. */
+  public static String maintain(SparkSession spark, Pipeline pipeline) {
+    return errand(spark, pipeline, Chores.MAINTAIN);
+  }
+
+  private static String errand(SparkSession spark, Pipeline pipeline, String errand) {
+    Table events = IngestTables.events(spark, pipeline);
+    if (!events.exists()) {
+      throw new Refusal("There is no table events yet. Run `millrace ingest` first.");
+    }
+    QueryHome home = QueryHome.ingest(spark, pipeline);
+    return home.errand(
+        errand,
+        request -> {
+          Intake intake = Intake.create(spark, pipeline);
+          try (IngestTables tables = new IngestTables(spark, pipeline, home, intake.columns())) {
+            return new Chores(spark, tables, tables::resume, progress -> {}).run(request, intake);
+          }
+        });
+  }
+}

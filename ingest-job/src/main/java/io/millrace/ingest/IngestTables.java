@@ -1,0 +1,159 @@
+package io.millrace.ingest;
+
+import static org.apache.spark.sql.functions.col;
+
+import io.millrace.common.EventColumns;
+import io.millrace.common.Progresses;
+import io.millrace.common.Refusal;
+import io.millrace.common.job.QueryHome;
+import io.millrace.common.schema.PartitionProgress;
+import io.millrace.common.schema.Progress;
+import io.millrace.common.settings.Pipeline;
+import io.millrace.common.storage.Notes;
+import io.millrace.delta.DeltaSink;
+import io.millrace.delta.Table;
+import io.millrace.delta.Table.Commit;
+import io.millrace.delta.TableSpec;
+import io.millrace.ingest.inlet.Positions;
+import io.millrace.ingest.inlet.SideTables;
+import java.util.Map;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Ingest's tables, open for writing. Each commit of {@code events} carries the progress as its
+ * note, so the table alone says where to go on: a lost checkpoint loses nothing.
+ */
+final class IngestTables implements AutoCloseable {
+  private static final Map<String, String> PROPERTIES =
+      Map.of(
+          "delta.dataSkippingStatsColumns",
+          String.join(",", EventColumns.TIME, EventColumns.OFFSET, EventColumns.REPLAYED));
+
+  private static final String KEY_NOTE = "key.v1";
+
+  private final SparkSession spark;
+  private final Pipeline pipeline;
+  private final QueryHome home;
+  private final SideTables side;
+  private DeltaSink events;
+
+  IngestTables(SparkSession spark, Pipeline pipeline, QueryHome home, StructType columns) {
+    this.spark = spark;
+    this.pipeline = pipeline;
+    this.home = home;
+    requireSameKey(events(spark, pipeline), pipeline);
+    this.events = open(columns);
+    try {
+      events.table().notes().write(KEY_NOTE, pipeline.sourceKey());
+      this.side = new SideTables(spark, pipeline, home);
+    } catch (RuntimeException e) {
+      events.close();
+      throw e;
+    }
+  }
+
+  /** Runs the guards, and writes nothing. */
+  static void check(SparkSession spark, Pipeline pipeline, QueryHome home, StructType columns) {
+
+    DeltaSink.check(spark, spec(pipeline), columns, home.checkpoint(), SideTables.options(home));
+    SideTables.check(spark, pipeline, home);
+  }
+
+  /** Refuses another key than the stored events have: one key's events would fall apart. */
+  static void requireSameKey(Table events, Pipeline pipeline) {
+    events
+        .notes()
+        .read(KEY_NOTE)
+        .filter(stored -> !stored.equals(pipeline.sourceKey()))
+        .filter(stored -> Progresses.total(progress(events), PartitionProgress::getEvents) > 0)
+        .ifPresent(
+            stored -> {
+              throw new Refusal(
+                  ("source.key is now %s, but the stored events are keyed by %s. Change it back. To"
+                          + " group by another key, set `key` in the aggregation and run `millrace"
+                          + " rebuild`.")
+                      .formatted(pipeline.sourceKey(), stored));
+            });
+  }
+
+  static Table events(SparkSession spark, Pipeline pipeline) {
+    return Table.of(spark, spec(pipeline));
+  }
+
+  /** Where the table says that ingest stands. */
+  static Progress progress(Table events) {
+    return events.exists()
+        ? Progresses.at(
+            events.lastNoted(events.version()).flatMap(Commit::note),
+            Progresses.heartbeats(events.notes()).latest())
+        : Progresses.initial();
+  }
+
+  DeltaSink events() {
+    return events;
+  }
+
+  SideTables side() {
+    return side;
+  }
+
+  Notes heartbeats() {
+    return Progresses.heartbeats(events.table().notes());
+  }
+
+  /** The committed progress, once a replay that crashed half-way has been finished. */
+  Progress resume() {
+    Progress progress = progress(events.table());
+    // Those of commits that a RESTORE has undone would hide the new ones.
+    heartbeats().deleteAfter(progress.getSequence());
+    dropReplayedRejects(progress);
+    return progress;
+  }
+
+  void widen(StructType columns) {
+    events.close();
+    events = open(columns);
+  }
+
+  /** Commits events that were rejects, and takes them out of the rejects. */
+  void commitReplayed(Dataset<Row> rows, Progress changed) {
+    Progress next =
+        Progress.newBuilder(changed)
+            .setSequence(changed.getSequence() + 1)
+            .setCommits(changed.getCommits() + 1)
+            .build();
+    events.append(rows, Progresses.toJson(next));
+    heartbeats().write(next.getSequence(), Progresses.toJson(next));
+    dropReplayedRejects(next);
+  }
+
+  private void dropReplayedRejects(Progress progress) {
+    if (progress.getReplayed() > 0) {
+      side.rejects()
+          .deleteMatching(
+              events
+                  .table()
+                  .read()
+                  .where(col(EventColumns.REPLAYED))
+                  .select(Positions.EVENTS.columns()));
+    }
+  }
+
+  @Override
+  public void close() {
+    events.close();
+    side.close();
+  }
+
+  private DeltaSink open(StructType columns) {
+    return DeltaSink.open(
+        spark, spec(pipeline), columns, home.checkpoint(), SideTables.options(home));
+  }
+
+  private static TableSpec spec(Pipeline pipeline) {
+    return TableSpec.of(pipeline, EventColumns.TABLE).withDefaultProperties(PROPERTIES);
+  }
+}

@@ -1,0 +1,68 @@
+package io.millrace.ingest.inlet;
+
+import static org.apache.spark.sql.functions.coalesce;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.count;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.max;
+import static org.apache.spark.sql.functions.min;
+import static org.apache.spark.sql.functions.not;
+import static org.apache.spark.sql.functions.when;
+
+import io.millrace.common.EventColumns;
+import io.millrace.common.Progresses;
+import io.millrace.delta.Table;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Row;
+
+/**
+ * Removes old rows. Of each partition it removes a run of offsets from the start, and first records
+ * that run in {@code skipped}, so that an audit can tell expiry from loss.
+ */
+public record Expiry(SideTables side, Instant cutoff) {
+  public String events(Table events) {
+    return expire(events, Positions.EVENTS, EventColumns.TIME, Skipped.EXPIRED_EVENTS);
+  }
+
+  public String rejects() {
+    return expire(side.rejects(), Positions.REJECTS, "timestamp", Skipped.EXPIRED_REJECTS);
+  }
+
+  private String expire(Table table, Positions at, String time, String reason) {
+    Column offset = col(at.offset());
+    Map<String, Long> floors = new HashMap<>();
+    for (Row row :
+        table
+            .read()
+            .groupBy(at.topic(), at.partition())
+            .agg(coalesce(min(when(col(time).geq(lit(cutoff)), offset)), max(offset).plus(1)))
+            .collectAsList()) {
+      floors.put(Progresses.name(row.getString(0), row.getInt(1)), row.getLong(2));
+    }
+    // What an interrupted run has recorded is not counted twice.
+    Map<String, Long> recorded = new HashMap<>();
+    for (Skipped range : Skipped.readAll(side.skipped())) {
+      if (range.reason().equals(reason)) {
+        recorded.merge(range.name(), range.lastOffset() + 1, Math::max);
+      }
+    }
+    List<Skipped> expired =
+        table
+            .read()
+            .where(at.before(floors).and(not(coalesce(at.before(recorded), lit(false)))))
+            .groupBy(at.topic(), at.partition())
+            .agg(min(offset), max(offset), count(offset))
+            .withColumn("reason", lit(reason))
+            .collectAsList()
+            .stream()
+            .map(Skipped::of)
+            .toList();
+    side.record(expired);
+    return "%s: expired %d rows from before %s"
+        .formatted(table.name(), table.delete(at.before(floors)), cutoff);
+  }
+}

@@ -1,0 +1,85 @@
+package io.millrace.ingest.inlet;
+
+import com.typesafe.config.Config;
+import io.millrace.common.SettingsException;
+import io.millrace.common.settings.Pipeline;
+import io.millrace.common.settings.Plugins;
+import io.millrace.common.settings.Settings;
+import io.millrace.ingest.api.Partitioner;
+import io.millrace.ingest.intake.SourceSettings;
+import io.millrace.ingest.kafka.Start;
+import io.millrace.ingest.kafka.Subscription;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
+
+/**
+ * The keys of {@code source} that say what is read, and where it goes.
+ *
+ * @param repartitionBy {@link #BY_KEY}, {@link #NO_SHUFFLE} or the class of a partitioner
+ */
+public record InletSettings(
+    Subscription subscription,
+    Start start,
+    Duration idle,
+    Duration trigger,
+    Optional<Integer> tasks,
+    String repartitionBy,
+    Optional<Integer> partitions,
+    Optional<String> rekeyTo) {
+  public static final String BY_KEY = "key";
+  public static final String NO_SHUFFLE = "none";
+
+  private static final String PREFIX = "source.";
+
+  /** Checks the whole {@code source} block, without Spark or the network. */
+  public static InletSettings of(Pipeline pipeline) {
+    Config source = pipeline.config().getConfig("source");
+    Settings.rejectUnknown(source, Settings.reference("millrace.source"), PREFIX);
+    Settings.rejectUnknown(
+        source.getConfig("repartition"),
+        Settings.reference("millrace.source.repartition"),
+        PREFIX + "repartition.");
+    SourceSettings.of(pipeline);
+    InletSettings settings =
+        new InletSettings(
+            subscription(source),
+            Start.of(source),
+            Settings.span(source, PREFIX, "idle"),
+            Settings.span(source, PREFIX, "trigger"),
+            Settings.count(source, PREFIX, "tasks"),
+            source.getString("repartition.by"),
+            Settings.count(source, PREFIX, "repartition.partitions"),
+            Settings.optional(source, "rekey-to", Config::getString));
+    if (settings.repartitionBy.contains(".")) {
+      Plugins.find(settings.repartitionBy, Partitioner.class);
+    } else if (!settings.repartitionBy.equals(BY_KEY)
+        && !settings.repartitionBy.equals(NO_SHUFFLE)) {
+      throw new SettingsException(
+          "source.repartition.by = %s: give key, none, or the full name of a Partitioner's class."
+              .formatted(settings.repartitionBy));
+    }
+    if (settings.rekeyTo.filter(settings.subscription).isPresent()) {
+      throw new SettingsException("source.rekey-to names a topic that this pipeline reads.");
+    }
+    return settings;
+  }
+
+  private static Subscription subscription(Config source) {
+    try {
+      Subscription subscription =
+          new Subscription(
+              Settings.strings(source, "topics"),
+              Settings.optional(source, "topic-pattern", Config::getString)
+                  .map(Pattern::compile)
+                  .orElse(null));
+      if (subscription.topics().isEmpty() && subscription.pattern() == null) {
+        throw new SettingsException("Set source.topics or source.topic-pattern.");
+      }
+      return subscription;
+    } catch (PatternSyntaxException e) {
+      throw new SettingsException("source.topic-pattern: " + e.getMessage(), e);
+    }
+  }
+}

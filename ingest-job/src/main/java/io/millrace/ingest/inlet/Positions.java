@@ -1,0 +1,37 @@
+package io.millrace.ingest.inlet;
+
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.concat_ws;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.map_from_arrays;
+import static org.apache.spark.sql.functions.try_element_at;
+
+import io.millrace.common.EventColumns;
+import java.util.Map;
+import org.apache.spark.sql.Column;
+
+/** The columns that hold a row's place in Kafka. */
+public record Positions(String topic, String partition, String offset) {
+  public static final Positions EVENTS =
+      new Positions(EventColumns.TOPIC, EventColumns.PARTITION, EventColumns.OFFSET);
+  public static final Positions REJECTS = new Positions("topic", "partition", "offset");
+  public static final Positions SKIPPED = new Positions("topic", "partition", "first_offset");
+
+  /** The three columns, under the names that {@code rejects} has for them. */
+  public Column[] columns() {
+    return new Column[] {
+      col(topic).as(REJECTS.topic),
+      col(partition).as(REJECTS.partition),
+      col(offset).as(REJECTS.offset)
+    };
+  }
+
+  /** Whether the row is before its partition's bound; null if that has none. */
+  public Column before(Map<String, Long> boundsByName) {
+    Column bounds =
+        map_from_arrays(
+            lit(boundsByName.keySet().toArray(String[]::new)),
+            lit(boundsByName.values().stream().mapToLong(bound -> bound).toArray()));
+    return col(offset).lt(try_element_at(bounds, concat_ws("-", col(topic), col(partition))));
+  }
+}

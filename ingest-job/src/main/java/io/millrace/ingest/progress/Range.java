@@ -1,0 +1,30 @@
+package io.millrace.ingest.progress;
+
+import io.millrace.common.Progresses;
+import java.io.Serializable;
+
+/**
+ * The offsets of one partition that a batch reads, from {@code from} up to but not {@code until}.
+ *
+ * @param topic the topic's label: its name, with {@code #2} and so on if it was made again
+ * @param end the partition's end, as seen when the batch was planned
+ */
+public record Range(String topic, int partition, long from, long until, long end)
+    implements Serializable {
+  public long size() {
+    return until - from;
+  }
+
+  public String name() {
+    return Progresses.name(topic, partition);
+  }
+
+  public Range part(long start, long stop) {
+    return new Range(topic, partition, start, stop, end);
+  }
+
+  /** The name that Kafka knows a labelled topic by. No topic's name has a {@code #}. */
+  public static String topicName(String label) {
+    return label.replaceFirst("#.*", "");
+  }
+}
