@@ -14,6 +14,10 @@
   <name>Millrace sink-delta</name>
   <description>Transactional appends and upserts to Delta Lake, with writer guards and table upkeep.</description>
 
+  <properties>
+    <excludedGroups>long</excludedGroups>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.millrace</groupId>
@@ -44,4 +48,14 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- Also runs the measurements, which are tagged `long`. -->
+    <profile>
+      <id>long</id>
+      <properties>
+        <excludedGroups/>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -7,6 +7,7 @@ import io.millrace.common.storage.WriterLock;
 import io.millrace.delta.Table.Commit;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -141,18 +142,13 @@ public final class DeltaSink implements Sink {
    */
   public long write(Batch batch, @Nullable String note) {
     Log.State before = verify();
-    if (before.batches().getOrDefault(batch.queryId(), -1L) >= batch.id()) {
+    if (before.has(batch)) {
       return before.version();
     }
-    StructType columns = options.stored(batch.rows().schema());
-    if (batch.mode() == Batch.Mode.REPLACE) {
-      return commit(before, note, () -> replace(batch, columns, note));
+    if (batch.mode() == Batch.Mode.CONTINUE) {
+      admit(before, options.stored(batch.rows().schema()));
     }
-    admit(before, columns);
-    if (upsert.isPresent() && before.files() > 0) {
-      return commit(before, note, () -> upsert.get().merge(batch, message(note)));
-    }
-    return commit(before, note, () -> save(writer(batch, note).mode(SaveMode.Append)));
+    return commit(before, note, state -> apply(state, batch, note));
   }
 
   /**
@@ -163,7 +159,7 @@ public final class DeltaSink implements Sink {
   public long append(Dataset<Row> rows, @Nullable String note) {
     Log.State before = verify();
     admit(before, rows.schema());
-    return commit(before, note, () -> save(writer(rows, note).mode(SaveMode.Append)));
+    return commit(before, note, state -> table.log().append(state, rows, null, note));
   }
 
   @Override
@@ -186,40 +182,49 @@ public final class DeltaSink implements Sink {
     definition.addColumns(columns);
   }
 
-  private void replace(Batch batch, StructType columns, @Nullable String note) {
-    Log.State state = table.log().known();
+  private void apply(Log.State state, Batch batch, @Nullable String note) {
+    if (state.has(batch)) {
+      return; // The conflict behind this retry was the same batch, from a writer that lost its lock.
+    }
+    if (batch.mode() == Batch.Mode.REPLACE) {
+      replace(state, batch, note);
+    } else if (upsert.isPresent() && state.files() > 0) {
+      upsert.get().merge(batch, note);
+    } else {
+      table.log().append(state, asNewRows(batch), batch, note);
+    }
+  }
+
+  private Dataset<Row> asNewRows(Batch batch) {
+    return upsert.map(keyed -> keyed.survivors(batch.rows())).orElse(batch.rows());
+  }
+
+  private void replace(Log.State state, Batch batch, @Nullable String note) {
+    Dataset<Row> rows = asNewRows(batch);
     List<String> partitionBy = table.spec().partitionBy();
     boolean reshaped =
-        !state.schema().equals(columns.toNullable()) || !state.partitionBy().equals(partitionBy);
+        !state.schema().equals(rows.schema().toNullable())
+            || !state.partitionBy().equals(partitionBy);
     DataFrameWriter<Row> writer =
-        writer(batch, note)
+        rows.write()
+            .format("delta")
             .mode(SaveMode.Overwrite)
             .option("partitionOverwriteMode", "static")
-            .option("overwriteSchema", reshaped);
-    save(partitionBy.isEmpty() ? writer : writer.partitionBy(partitionBy.toArray(String[]::new)));
-  }
-
-  private DataFrameWriter<Row> writer(Batch batch, @Nullable String note) {
-    Dataset<Row> rows = upsert.map(keyed -> keyed.survivors(batch.rows())).orElse(batch.rows());
-    return writer(rows, note).option("txnAppId", batch.queryId()).option("txnVersion", batch.id());
-  }
-
-  private static DataFrameWriter<Row> writer(Dataset<Row> rows, @Nullable String note) {
-    DataFrameWriter<Row> writer = rows.write().format("delta");
-    return note == null ? writer : writer.option("userMetadata", message(note));
-  }
-
-  private void save(DataFrameWriter<Row> writer) {
+            .option("overwriteSchema", reshaped)
+            .option("txnAppId", batch.queryId())
+            .option("txnVersion", batch.id());
+    if (note != null) {
+      writer.option("userMetadata", Log.message(note));
+    }
+    if (!partitionBy.isEmpty()) {
+      writer.partitionBy(partitionBy.toArray(String[]::new));
+    }
     writer.save(table.folder().uri());
   }
 
-  private static @Nullable String message(@Nullable String note) {
-    return note == null ? null : Log.NOTE_PREFIX + note;
-  }
-
-  private long commit(Log.State before, @Nullable String note, Runnable change) {
+  private long commit(Log.State before, @Nullable String note, Consumer<Log.State> change) {
     long previous = receipt.version();
-    Conflicts.retry(change);
+    Conflicts.retry(() -> change.accept(table.log().refresh()));
     receipt = Receipt.of(table.log().refresh());
     guards.store(receipt);
     long version = ownCommit(before.version() + 1, receipt.version(), note);

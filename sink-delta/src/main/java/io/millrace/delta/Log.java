@@ -5,10 +5,12 @@ import static scala.jdk.javaapi.CollectionConverters.asScala;
 import static scala.jdk.javaapi.OptionConverters.toJava;
 
 import io.millrace.common.Refusal;
+import io.millrace.common.sink.Batch;
 import io.millrace.delta.Table.Commit;
 import java.io.FileNotFoundException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +20,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.delta.DeltaConfigs;
 import org.apache.spark.sql.delta.DeltaLog;
@@ -35,6 +38,7 @@ import org.apache.spark.sql.delta.actions.SetTransaction;
 import org.apache.spark.sql.delta.skipping.clustering.ClusteredTableUtils;
 import org.apache.spark.sql.delta.util.FileNames;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 import scala.Option;
 import scala.collection.immutable.Seq;
 
@@ -48,7 +52,7 @@ final class Log {
   private static final String DELTA = "4.4.";
 
   /** Tells Millrace's notes from other writers' commit messages, and versions them. */
-  static final String NOTE_PREFIX = "millrace/1 ";
+  private static final String NOTE_PREFIX = "millrace/1 ";
 
   private final SparkSession spark;
   private final DeltaLog log;
@@ -91,6 +95,41 @@ final class Log {
     transaction.updateMetadataForNewTable(metadata);
     transaction.commit(
         seq(List.of()), new DeltaOperations.CreateTable(metadata, false, false, Option.empty()));
+  }
+
+  /**
+   * Appends rows to a state whose columns take them, and always commits. Delta's own streaming sink
+   * does the same, but replays the log before each batch to look up the last one, which costs four
+   * times as much as a small write. Here the caller has looked it up in the state.
+   */
+  void append(State state, Dataset<Row> rows, @Nullable Batch batch, @Nullable String note) {
+    OptimisticTransaction transaction =
+        log.startTransaction(Option.empty(), Option.apply(state.snapshot));
+    List<Action> actions = new ArrayList<>(asJava(transaction.writeFiles(rows)));
+    if (batch != null) {
+      // Makes the commit fail if another has written a batch of this query since the state.
+      transaction.readTxn().addOne(batch.queryId());
+      actions.add(
+          new SetTransaction(
+              batch.queryId(), batch.id(), Option.apply(System.currentTimeMillis())));
+    }
+    transaction.commit(
+        seq(actions),
+        new DeltaOperations.Write(
+            SaveMode.Append,
+            Option.empty(),
+            Option.empty(),
+            Option.apply(message(note)),
+            Option.empty(),
+            Option.empty(),
+            Option.empty(),
+            Option.empty(),
+            Option.empty()));
+  }
+
+  /** A note as a commit's {@code userMetadata}. */
+  static @Nullable String message(@Nullable String note) {
+    return note == null ? null : NOTE_PREFIX + note;
   }
 
   /** The properties under their proper names. Throws if Delta does not take one. */
@@ -193,6 +232,10 @@ final class Log {
       Map<String, Long> batches = new HashMap<>();
       asJava(transactions).forEach(last -> batches.put(last.appId(), last.version()));
       return batches;
+    }
+
+    boolean has(Batch batch) {
+      return batches().getOrDefault(batch.queryId(), -1L) >= batch.id();
     }
 
     /** Delta's summary of a version, which spares a replay of the log. */

@@ -47,7 +47,8 @@ final class Upsert {
     return newest(changes).where(not(isDelete(changes, ""))).drop(Batch.DELETED);
   }
 
-  void merge(Batch batch, @Nullable String message) {
+  void merge(Batch batch, @Nullable String note) {
+    String message = Log.message(note);
     session.conf().set(DELTA + "write.txnAppId", batch.queryId());
     session.conf().set(DELTA + "write.txnVersion", batch.id());
     if (message == null) {
