@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.BiFunction;
 
 /**
@@ -37,11 +38,11 @@ record Block(Config config, String prefix) {
 
   /** Config knows a value's line and not its column, so those on one line go by name. */
   private static List<ConfigObject> inFileOrder(ConfigObject block) {
-    return block.keySet().stream()
-        .sorted()
-        .sorted(comparingInt(name -> block.get(name).origin().lineNumber()))
-        .map(block::withOnlyKey)
-        .toList();
+    return new TreeMap<>(block)
+        .entrySet().stream()
+            .sorted(comparingInt(entry -> entry.getValue().origin().lineNumber()))
+            .map(entry -> block.withOnlyKey(entry.getKey()))
+            .toList();
   }
 
   /** The setting's value, if it has one. {@code expected} completes the sentence "Give ...". */

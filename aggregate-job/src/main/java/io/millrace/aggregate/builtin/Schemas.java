@@ -5,14 +5,14 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
-import org.apache.avro.Schema.Type;
 import org.apache.avro.generic.GenericRecord;
 
 /** Short ways to state and read the built-ins' records. */
 final class Schemas {
-  static final Schema LONG = Schema.create(Type.LONG);
-  static final Schema DOUBLE = Schema.create(Type.DOUBLE);
-  static final Schema TIME = LogicalTypes.timestampMicros().addToSchema(Schema.create(Type.LONG));
+  static final Schema LONG = Schema.create(Schema.Type.LONG);
+  static final Schema DOUBLE = Schema.create(Schema.Type.DOUBLE);
+  static final Schema TIME =
+      LogicalTypes.timestampMicros().addToSchema(Schema.create(Schema.Type.LONG));
 
   private Schemas() {}
 
@@ -30,7 +30,7 @@ final class Schemas {
   }
 
   static Schema.Field nullable(String name, Schema type) {
-    Schema union = Schema.createUnion(Schema.create(Type.NULL), type);
+    Schema union = Schema.createUnion(Schema.create(Schema.Type.NULL), type);
     return new Schema.Field(name, union, null, Schema.Field.NULL_DEFAULT_VALUE);
   }
 

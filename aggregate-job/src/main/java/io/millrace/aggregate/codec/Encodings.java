@@ -26,7 +26,8 @@ final class Encodings {
   static final Encoding DATE =
       of(
           input -> LocalDate.ofEpochDay(input.readInt()),
-          (value, output) -> output.writeLong(Math.toIntExact(((LocalDate) value).toEpochDay())));
+          (value, output) ->
+              Scalar.INT.write(Math.toIntExact(((LocalDate) value).toEpochDay()), output));
 
   static final Encoding UUID_TEXT =
       of(

@@ -16,7 +16,6 @@ import java.util.function.IntFunction;
 import org.apache.avro.LogicalType;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
-import org.apache.avro.Schema.Type;
 
 /** A Java type's Avro schema, with the encoding that goes with it. */
 record Mapping(Schema schema, Encoding encoding) {
@@ -39,36 +38,39 @@ record Mapping(Schema schema, Encoding encoding) {
           entry(String.class, scalar(Scalar.STRING)),
           entry(byte[].class, scalar(Scalar.BYTES)),
           entry(
-              BigDecimal.class, logical(Type.BYTES, LogicalTypes.bigDecimal(), Decimals.ANY_SCALE)),
-          entry(UUID.class, logical(Type.STRING, LogicalTypes.uuid(), Encodings.UUID_TEXT)),
-          entry(LocalDate.class, logical(Type.INT, LogicalTypes.date(), Encodings.DATE)),
-          entry(Duration.class, logical(Type.LONG, new LogicalType("duration-micros"), DURATION)),
+              BigDecimal.class,
+              logical(Schema.Type.BYTES, LogicalTypes.bigDecimal(), Decimals.ANY_SCALE)),
+          entry(UUID.class, logical(Schema.Type.STRING, LogicalTypes.uuid(), Encodings.UUID_TEXT)),
+          entry(LocalDate.class, logical(Schema.Type.INT, LogicalTypes.date(), Encodings.DATE)),
+          entry(
+              Duration.class,
+              logical(Schema.Type.LONG, new LogicalType("duration-micros"), DURATION)),
           entry(
               Instant.class,
-              logical(Type.LONG, LogicalTypes.timestampMicros(), Encodings.instant(MICROS))),
+              logical(Schema.Type.LONG, LogicalTypes.timestampMicros(), Encodings.instant(MICROS))),
           entry(
               LocalDateTime.class,
               logical(
-                  Type.LONG,
+                  Schema.Type.LONG,
                   LogicalTypes.localTimestampMicros(),
                   Encodings.localDateTime(MICROS))));
 
   static Mapping decimal(LogicalTypes.Decimal type) {
-    Schema schema = type.addToSchema(Schema.create(Type.BYTES));
+    Schema schema = type.addToSchema(Schema.create(Schema.Type.BYTES));
     return new Mapping(schema, Decimals.of(schema, type));
   }
 
   private static Mapping scalar(Scalar scalar) {
-    return new Mapping(Schema.create(Type.valueOf(scalar.name())), scalar);
+    return new Mapping(Schema.create(Schema.Type.valueOf(scalar.name())), scalar);
   }
 
-  private static Mapping logical(Type type, LogicalType logical, Encoding encoding) {
+  private static Mapping logical(Schema.Type type, LogicalType logical, Encoding encoding) {
     return new Mapping(logical.addToSchema(Schema.create(type)), encoding);
   }
 
   private static Mapping narrow(int least, int greatest, IntFunction<Object> box) {
     return new Mapping(
-        Schema.create(Type.INT),
+        Schema.create(Schema.Type.INT),
         Encodings.of(
             input -> box.apply(readBetween(least, greatest, input)),
             (value, output) -> output.writeLong(((Number) value).intValue())));

@@ -62,10 +62,10 @@ class MigrationTest {
 
   @Test
   void aNewPrimitiveNeedsADefault() {
-    record Line(int count, long grams) {}
-    record Cart(List<Line> items) {}
+    record WeighedLine(int count, long grams) {}
+    record Weighed(List<WeighedLine> items) {}
 
-    assertThat(obstacle(new Of<Cart>() {}))
+    assertThat(obstacle(new Of<Weighed>() {}))
         .hasValue("the field items.grams is new and has no default");
   }
 
@@ -85,35 +85,36 @@ class MigrationTest {
 
   @Test
   void aFieldThatMayHoldNullCannotBecomeAPrimitive() {
-    record Before(Long count) {}
-    record After(long count) {}
+    record Boxed(Long count) {}
+    record Unboxed(long count) {}
 
     assertThat(
             Migration.obstacle(
-                new Of<Before>() {}.state().schema(), new Of<After>() {}.state().schema()))
+                new Of<Boxed>() {}.state().schema(), new Of<Unboxed>() {}.state().schema()))
         .hasValue("the field count was null and is now long");
   }
 
   @Test
   void aLostEnumConstantIsAnObstacle() {
-    enum Format {
+    enum OneSize {
       SMALL
     }
-    record Line(Format size) {}
-    record Cart(List<Line> items) {}
+    record ShrunkLine(OneSize size) {}
+    record Shrunk(List<ShrunkLine> items) {}
 
-    assertThat(obstacle(new Of<Cart>() {}).orElseThrow()).contains("items.size", "[SMALL, LARGE]");
+    assertThat(obstacle(new Of<Shrunk>() {}).orElseThrow())
+        .contains("items.size", "[SMALL, LARGE]");
   }
 
   @Test
   void aChangedScaleIsAnObstacle() {
-    record Before(@Scale(2) BigDecimal price) {}
-    record After(@Scale(4) BigDecimal price) {}
+    record Coarse(@Scale(2) BigDecimal price) {}
+    record Fine(@Scale(4) BigDecimal price) {}
 
     assertThat(
             Migration.obstacle(
-                new Of<Before>() {}.codecs().result().schema(),
-                new Of<After>() {}.codecs().result().schema()))
+                new Of<Coarse>() {}.codecs().result().schema(),
+                new Of<Fine>() {}.codecs().result().schema()))
         .hasValue("the field price was decimal(38, 2) and is now decimal(38, 4)");
   }
 
