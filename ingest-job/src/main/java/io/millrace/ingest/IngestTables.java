@@ -30,7 +30,7 @@ final class IngestTables implements AutoCloseable {
   private static final Map<String, String> PROPERTIES =
       Map.of(
           "delta.dataSkippingStatsColumns",
-          String.join(",", EventColumns.TIME, EventColumns.OFFSET, EventColumns.REPLAYED));
+          String.join(",", EventColumns.TIME, EventColumns.OFFSET));
 
   private static final String KEY_NOTE = "key.v1";
 
