@@ -32,6 +32,9 @@ import picocli.CommandLine.UnmatchedArgumentException;
     },
     versionProvider = Millrace.Version.class,
     subcommands = {
+      DemoCommand.class,
+      InitCommand.class,
+      LoadCommand.class,
       CheckCommand.class,
       RunCommand.class,
       IngestCommand.class,

@@ -1,0 +1,97 @@
+package io.millrace.cli.init;
+
+import io.millrace.cli.init.Shape.Kind;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.List;
+import org.apache.avro.LogicalTypes;
+import org.apache.avro.Schema;
+import org.apache.avro.Schema.Field;
+import org.apache.avro.Schema.Type;
+
+/**
+ * The Avro schema that takes every record of a sample. A sample cannot show that a field is always
+ * there, so all but the time are optional.
+ */
+final class Inference {
+  private final long records;
+  private final Shape time;
+  private final boolean timeIsText;
+  private final List<Shape> key;
+  private int recordTypes;
+
+  /**
+   * @param timeIsText whether the time is spelled as a date, and so can be a timestamp column
+   */
+  Inference(long records, Shape time, boolean timeIsText, List<Shape> key) {
+    this.records = records;
+    this.time = time;
+    this.timeIsText = timeIsText;
+    this.key = key;
+  }
+
+  Schema record(Shape object) {
+    String name = object.path.isEmpty() ? object.name : object.name + "_" + ++recordTypes;
+    List<Field> fields = new ArrayList<>();
+    for (Shape shape : object.fields()) {
+      List<Schema> types = types(shape);
+      if (types.size() == 1) {
+        // Only empty objects were seen. Such a field is left to the column `_extra`.
+        continue;
+      }
+      Field field =
+          shape.equals(time) && time.count() == records
+              ? new Field(shape.name, types.get(1))
+              : new Field(shape.name, Schema.createUnion(types), null, Field.NULL_DEFAULT_VALUE);
+      if (!shape.name.equals(shape.title)) {
+        field.addAlias(shape.title);
+      }
+      fields.add(field);
+    }
+    return Schema.createRecord(name, null, null, false, fields);
+  }
+
+  /** Null, and then each type that was seen. */
+  private List<Schema> types(Shape shape) {
+    List<Schema> types = new ArrayList<>(List.of(Schema.create(Type.NULL)));
+    if (shape.equals(time) && timeIsText) {
+      types.add(LogicalTypes.timestampMicros().addToSchema(Schema.create(Type.LONG)));
+      return types;
+    }
+    if (shape.isText() || shape.kinds.isEmpty()) {
+      types.add(Schema.create(Type.STRING));
+      return types;
+    }
+    if (shape.kinds.contains(Kind.BOOLEAN)) {
+      types.add(Schema.create(Type.BOOLEAN));
+    }
+    if (!Collections.disjoint(shape.kinds, EnumSet.range(Kind.WHOLE, Kind.FRACTION))) {
+      types.add(Schema.create(isWhole(shape) ? Type.LONG : Type.DOUBLE));
+    }
+    if (shape.kinds.contains(Kind.TEXT)) {
+      types.add(Schema.create(Type.STRING));
+    }
+    if (shape.kinds.contains(Kind.ARRAY)) {
+      List<Schema> items = types(shape.items());
+      if (items.size() > 1) {
+        types.add(Schema.createArray(Schema.createUnion(items)));
+      }
+    }
+    if (shape.kinds.contains(Kind.OBJECT)) {
+      Schema record = record(shape);
+      if (!record.getFields().isEmpty()) {
+        types.add(record);
+      }
+    }
+    return types;
+  }
+
+  /** An id such as 17850.0 is whole. A price of 2.0 may be followed by one of 2.5. */
+  private boolean isWhole(Shape shape) {
+    return !shape.kinds.contains(Kind.FRACTION)
+        && (!shape.kinds.contains(Kind.WHOLE_WITH_POINT)
+            || key.contains(shape)
+            || Roles.isCode(shape));
+  }
+}

@@ -1,0 +1,108 @@
+package io.millrace.cli.init;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.millrace.cli.input.Input;
+import io.millrace.cli.input.InputOptions;
+import io.millrace.cli.input.Json;
+import io.millrace.cli.input.Progress;
+import io.millrace.cli.input.Records;
+import io.millrace.common.Refusal;
+import java.io.IOException;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.avro.Schema;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The shape of every record in some files. */
+final class Sample {
+  private static final Logger LOG = LoggerFactory.getLogger(Sample.class);
+
+  private final Shape shape = new Shape("", "Event", "");
+  private final Set<Schema> carried = new LinkedHashSet<>();
+  private final boolean decimalComma;
+  private long records;
+  private long unreadable;
+  private String firstUnreadable = "";
+
+  Sample(List<Input> inputs, InputOptions options) {
+    decimalComma = options.decimalComma();
+    try (Progress progress = Progress.reading(inputs)) {
+      inputs.forEach(input -> input.read(null, recordsOf(input), progress).ifPresent(carried::add));
+    }
+    if (records <= unreadable) {
+      throw new Refusal(
+          unreadable == 0
+              ? "The sample has no records."
+              : "Most of the sample cannot be read, starting with " + firstUnreadable);
+    }
+    if (unreadable > 0) {
+      LOG.warn("Lines passed over: {}. The first is {}", unreadable, firstUnreadable);
+    }
+    if (carried.size() > 1) {
+      throw new Refusal(
+          "The Avro files differ in their schemas. Give only the newest as a sample.");
+    }
+    shape.leaves().filter(Shape::hasOtherDecimalSign).forEach(this::warnOfDecimalSign);
+  }
+
+  Shape shape() {
+    return shape;
+  }
+
+  long records() {
+    return records;
+  }
+
+  /** That of Avro files. */
+  Optional<Schema> carriedSchema() {
+    return carried.stream().findFirst();
+  }
+
+  private void warnOfDecimalSign(Shape column) {
+    LOG.warn(
+        "{} is taken as text, for values such as {}. If those are fractions, {} --decimal-comma.",
+        column.path,
+        column.example(),
+        decimalComma ? "leave out" : "add");
+  }
+
+  private Records recordsOf(Input input) {
+    boolean cells = input.format() == Input.Format.CSV || input.format() == Input.Format.TSV;
+    return new Records() {
+      @Override
+      public void record(long line, byte[] json) {
+        JsonNode record = parse(json);
+        if (!record.isObject()) {
+          unreadable(line, "it is not a JSON object. For other files, add --format csv or avro.");
+          return;
+        }
+        records++;
+        if (cells) {
+          shape.kinds.add(Shape.Kind.OBJECT);
+          record.forEachEntry(
+              (title, cell) -> shape.column(title).seeCell(cell.asText(""), decimalComma));
+        } else {
+          shape.see(record);
+        }
+      }
+
+      @Override
+      public void unreadable(long line, String reason) {
+        if (unreadable++ == 0) {
+          firstUnreadable = input.at(line) + ": " + reason;
+        }
+      }
+    };
+  }
+
+  private static JsonNode parse(byte[] json) {
+    try {
+      return Json.MAPPER.readTree(json);
+    } catch (IOException notJson) {
+      return Json.MAPPER.missingNode();
+    }
+  }
+}

@@ -1,0 +1,76 @@
+package io.millrace.cli.input;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.function.LongConsumer;
+import me.tongfei.progressbar.DelegatingProgressBarConsumer;
+import me.tongfei.progressbar.ProgressBar;
+import me.tongfei.progressbar.ProgressBarBuilder;
+import me.tongfei.progressbar.ProgressBarStyle;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Shows on standard error how many bytes of long work are done: as a bar on a terminal, and as a
+ * line now and then elsewhere. Short work shows nothing.
+ */
+public final class Progress implements LongConsumer, AutoCloseable {
+  private static final Duration QUIET = Duration.ofSeconds(2);
+  private static final int WIDTH = 79;
+  private static final int MILLIS_BETWEEN_LINES = 10_000;
+
+  private final String task;
+  private final long total;
+  private final long started = System.nanoTime();
+  private long done;
+  private @Nullable ProgressBar bar;
+
+  /**
+   * @param total 0 if it is not known
+   */
+  public Progress(String task, long total) {
+    this.task = task;
+    this.total = total;
+  }
+
+  public static Progress reading(List<Input> inputs) {
+    boolean piped = inputs.stream().anyMatch(input -> input.size() == 0);
+    return piped
+        ? new Progress("Reading to the end of the input", 0)
+        : new Progress("Reading", inputs.stream().mapToLong(Input::size).sum());
+  }
+
+  @Override
+  public void accept(long bytes) {
+    done += bytes;
+    if (bar != null) {
+      bar.stepTo(done);
+    } else if (System.nanoTime() - started > QUIET.toNanos()) {
+      bar = show();
+    }
+  }
+
+  @Override
+  public void close() {
+    if (bar != null) {
+      bar.close();
+    }
+  }
+
+  @SuppressWarnings("SystemConsoleNull") // Null stands for no terminal on Java 17, and on 25.
+  private ProgressBar show() {
+    ProgressBarBuilder builder =
+        new ProgressBarBuilder()
+            .setTaskName(task)
+            .setInitialMax(total > 0 ? total : -1)
+            .startsFrom(done, QUIET)
+            .setUnit(" MB", 1_000_000)
+            .setStyle(ProgressBarStyle.ASCII)
+            .setMaxRenderedLength(WIDTH);
+    if (System.console() == null) {
+      builder
+          .setConsumer(new DelegatingProgressBarConsumer(System.err::println, WIDTH))
+          .setUpdateIntervalMillis(MILLIS_BETWEEN_LINES);
+    }
+    return builder.build();
+  }
+}

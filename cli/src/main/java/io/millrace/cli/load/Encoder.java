@@ -1,0 +1,102 @@
+package io.millrace.cli.load;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.typesafe.config.Config;
+import io.millrace.cli.input.Input;
+import io.millrace.cli.input.Json;
+import io.millrace.common.SettingsException;
+import io.millrace.common.settings.Pipeline;
+import io.millrace.common.settings.Settings;
+import io.millrace.ingest.intake.RecordWriter;
+import io.millrace.ingest.intake.RecordWriter.Encoded;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.avro.Schema;
+import org.apache.avro.SchemaCompatibility;
+import org.jspecify.annotations.Nullable;
+
+/** Makes Kafka records for a pipeline's topic, with the event's key as the Kafka key. */
+final class Encoder {
+  private static final List<String> KAFKA_KEY = List.of("_kafka_key");
+
+  private final RecordWriter writer;
+  private final List<String> key;
+  private final boolean keyFromFileName;
+  private final boolean jsonTopic;
+
+  /** The field that takes the file's name, where a record lacks it. */
+  private final @Nullable String supplied;
+
+  Encoder(Pipeline pipeline, boolean keyFromFileName) {
+    Config source = pipeline.config().getConfig("source");
+    this.writer = RecordWriter.of(pipeline);
+    this.key = Settings.strings(source, "key");
+    this.keyFromFileName = keyFromFileName;
+    this.jsonTopic =
+        source.hasPath("format") && source.getString("format").equalsIgnoreCase("json");
+    this.supplied = keyFromFileName && !key.equals(KAFKA_KEY) ? textField(writer.schema()) : null;
+    if (key.equals(KAFKA_KEY) && !keyFromFileName) {
+      throw new SettingsException(
+          "source.key is the Kafka key, which files lack. Name the field to send as that, as in"
+              + " --set source.key=user, or add --key-from-file-name.");
+    }
+  }
+
+  Input.Target target() {
+    return new Input.Target(writer.schema(), supplied);
+  }
+
+  /** Whether the topic can take the input's bad records as they are. */
+  boolean passesThrough(Input input) {
+    return jsonTopic && input.format() == Input.Format.JSON;
+  }
+
+  /** False if ingest derives the key, so that it cannot be known here. */
+  boolean knowsKeys() {
+    return key.stream().allMatch(path -> writer.schema().getField(path.split("\\.", 2)[0]) != null);
+  }
+
+  /** The function throws {@code MalformedData} for a record that does not fit the schema. */
+  Function<byte[], Encoded> of(Input input) {
+    String stem = input.stem();
+    if (supplied != null) {
+      String field = supplied;
+      return json -> writer.encode(fillIn(json, field, stem));
+    }
+    if (keyFromFileName) {
+      return json -> {
+        Encoded record = writer.encode(json);
+        return new Encoded(stem.getBytes(UTF_8), record.value(), record.headers());
+      };
+    }
+    return writer::encode;
+  }
+
+  private static byte[] fillIn(byte[] json, String field, String value) {
+    try {
+      return Json.MAPPER.readTree(json) instanceof ObjectNode record && !record.hasNonNull(field)
+          ? Json.MAPPER.writeValueAsBytes(record.put(field, value))
+          : json;
+    } catch (IOException notJson) {
+      // The writer says what is wrong with it.
+      return json;
+    }
+  }
+
+  private String textField(Schema schema) {
+    Schema.Field field = key.size() == 1 ? schema.getField(key.get(0)) : null;
+    Schema text = Schema.create(Schema.Type.STRING);
+    if (field == null
+        || SchemaCompatibility.checkReaderWriterCompatibility(field.schema(), text).getType()
+            != SchemaCompatibility.SchemaCompatibilityType.COMPATIBLE) {
+      throw new SettingsException(
+          "--key-from-file-name needs source.key to be one top-level string field, not "
+              + key
+              + ".");
+    }
+    return field.name();
+  }
+}

@@ -1,0 +1,164 @@
+package io.millrace.cli.load;
+
+import io.millrace.cli.input.Input;
+import io.millrace.cli.input.Progress;
+import io.millrace.cli.input.Records;
+import io.millrace.common.Refusal;
+import io.millrace.common.SettingsException;
+import io.millrace.common.avro.MalformedData;
+import io.millrace.common.settings.Pipeline;
+import io.millrace.common.settings.Settings;
+import io.millrace.ingest.intake.RecordWriter.Encoded;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends inputs to a pipeline's first topic. A file that is half sent cannot be sent again without
+ * doubles, so all inputs are read to their end before the first record leaves.
+ */
+public final class Load {
+  private final String topic;
+  private final List<Input> inputs;
+  private final Encoder encoder;
+  private final boolean skipUnreadable;
+
+  /** Checks the settings, and reads no input yet. */
+  public Load(
+      Pipeline pipeline, List<Input> inputs, boolean keyFromFileName, boolean skipUnreadable) {
+    this.topic =
+        Settings.strings(pipeline.config(), "source.topics").stream()
+            .findFirst()
+            .orElseThrow(
+                () -> new SettingsException("source.topics is empty. Name the topic to load."));
+    this.inputs = inputs;
+    this.encoder = new Encoder(pipeline, keyFromFileName);
+    this.skipUnreadable = skipUnreadable;
+  }
+
+  /** Prints the records as JSON lines, in place of sending them. */
+  public void print(PrintStream out) {
+    read(
+        (json, record) -> {
+          out.writeBytes(json);
+          out.write('\n');
+        });
+  }
+
+  /**
+   * Returns a sentence that says what was sent.
+   *
+   * @param connected gives the pipeline with its servers, and is asked as late as can be
+   */
+  public String send(Supplier<Pipeline> connected, Optional<Integer> partitions)
+      throws IOException {
+    boolean live = skipUnreadable && inputs.stream().allMatch(Input::isStandard);
+    try (Spool spool = new Spool()) {
+      if (!live) {
+        readInto(spool);
+      }
+      try (Sender sender = new Sender(connected.get(), topic, partitions)) {
+        if (live) {
+          readInto(sender);
+        } else {
+          spool.replay(sender);
+        }
+        return "Sent " + amount(sender.finish(), "record") + " to " + topic + ".";
+      }
+    }
+  }
+
+  static String amount(long count, String noun) {
+    return String.format(Locale.ROOT, "%,d %s%s", count, noun, count == 1 ? "" : "s");
+  }
+
+  private void readInto(Consumer<Encoded> destination) {
+    read((json, record) -> destination.accept(record));
+  }
+
+  private void read(BiConsumer<byte[], Encoded> destination) {
+    Findings findings = new Findings(skipUnreadable);
+    try (Progress progress = Progress.reading(inputs)) {
+      for (Input input : inputs) {
+        Reading reading = new Reading(input, findings, destination);
+        input.read(encoder.target(), reading, progress);
+        reading.requireSomeFit();
+      }
+    }
+    findings.conclude();
+  }
+
+  /** Decides the fate of each line of one input. */
+  private final class Reading implements Records {
+    private final Input input;
+    private final Findings findings;
+    private final BiConsumer<byte[], Encoded> destination;
+    private final Function<byte[], Encoded> encode;
+    private final boolean passesThrough;
+    private final boolean knowsKeys = encoder.knowsKeys();
+    private boolean someFit;
+    private @Nullable String firstMisfit;
+
+    Reading(Input input, Findings findings, BiConsumer<byte[], Encoded> destination) {
+      this.input = input;
+      this.findings = findings;
+      this.destination = destination;
+      this.encode = encoder.of(input);
+      this.passesThrough = encoder.passesThrough(input);
+    }
+
+    @Override
+    public void record(long line, byte[] json) {
+      Encoded record;
+      try {
+        record = encode.apply(json);
+      } catch (MalformedData e) {
+        misfit(line, json, String.valueOf(e.getMessage()));
+        return;
+      }
+      someFit = true;
+      if (record.key() == null && knowsKeys) {
+        findings.keyless();
+      }
+      destination.accept(json, record);
+    }
+
+    @Override
+    public void unreadable(long line, String reason) {
+      findings.unreadable(input.at(line), reason);
+    }
+
+    private void misfit(long line, byte[] json, String reason) {
+      if (firstMisfit == null) {
+        firstMisfit = input.at(line) + ": " + reason;
+      }
+      if (passesThrough) {
+        findings.misfit(input.at(line), reason);
+        destination.accept(json, new Encoded(null, json, List.of()));
+      } else {
+        unreadable(line, reason);
+      }
+    }
+
+    void requireSomeFit() {
+      if (input.format() == Input.Format.JSON
+          && firstMisfit != null
+          && !someFit
+          && !skipUnreadable) {
+        throw new Refusal(
+            """
+            Nothing was sent, as no line of %s fits the schema. The first:
+              %s
+            If it is not JSON lines, add --format csv or --format avro. To go on regardless, add --skip-unreadable."""
+                .formatted(input, firstMisfit));
+      }
+    }
+  }
+}
