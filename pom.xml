@@ -38,11 +38,7 @@
     <!-- The `deliverables` and `apps` profiles turn these off. -->
     <apps.skip>true</apps.skip>
     <archive.skip>true</archive.skip>
-    <test.jvm>-Xmx2g -XX:+UseParallelGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m
-      --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.lang.invoke=ALL-UNNAMED
-      --add-opens=java.base/java.net=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED
-      --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED
-      --add-opens=java.base/sun.util.calendar=ALL-UNNAMED</test.jvm>
+    <test.jvm>"@${maven.multiModuleProjectDirectory}/cli/src/main/bin/jvm.options" -Xmx2g -XX:TieredStopAtLevel=1</test.jvm>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-(test-)?sources/.* -Xep:ArrayRecordComponent:OFF</errorprone>
   </properties>
 

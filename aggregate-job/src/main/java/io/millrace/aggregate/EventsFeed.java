@@ -112,7 +112,9 @@ final class EventsFeed implements Feed {
     boolean atEnd = end != null && version == head.version;
     boolean drain = atEnd && until == Until.DRAINED;
     long frontier = aggregation.frontier(progress, drain);
-    if (!pass && rows == 0 && !drain && !aggregation.isDue(frontier)) {
+    // Even with no events a run leaves one batch, so that the next one streams on from here.
+    boolean leavesTrace = atEnd && aggregation.tally().batch() < 0;
+    if (!pass && rows == 0 && !drain && !leavesTrace && !aggregation.isDue(frontier)) {
       exhausted = atEnd;
       return Optional.empty();
     }

@@ -3,6 +3,7 @@ package io.millrace.aggregate.fold;
 import io.millrace.common.Micros;
 import io.millrace.common.avro.AvroInput;
 import io.millrace.common.avro.AvroOutput;
+import java.io.Serializable;
 
 /**
  * How far one fold may go.
@@ -13,7 +14,8 @@ import io.millrace.common.avro.AvroOutput;
  * @param drain whether the input is complete, so that what is still open is closed
  * @param part counts the folds of one group within a batch; only a rebuild has several
  */
-public record Tick(long previous, long frontier, long release, boolean drain, int part) {
+public record Tick(long previous, long frontier, long release, boolean drain, int part)
+    implements Serializable {
   public static Tick of(Order order, long previous, long frontier, boolean drain) {
     long release = drain || order == Order.LOG ? Micros.NEVER : frontier;
     return new Tick(previous, frontier, release, drain, 0);

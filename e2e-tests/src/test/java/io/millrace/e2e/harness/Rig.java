@@ -1,0 +1,162 @@
+package io.millrace.e2e.harness;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.aggregate.engine.Tally;
+import io.millrace.common.SharedSpark;
+import io.millrace.common.job.QueryHome;
+import io.millrace.common.schema.Progress;
+import io.millrace.common.settings.Pipeline;
+import io.millrace.ingest.IngestJob;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
+
+/** A pipeline of {@link Visit}s into the aggregation {@code sessions}, with a topic of its own. */
+public final class Rig {
+  private final Path folder;
+  private final Kafka kafka;
+  private final String topic;
+  private final List<Visit> sent = new ArrayList<>();
+
+  /** The settings are added to the end of the pipeline file, and so override it. */
+  public Rig(Path folder, int partitions, String settings) {
+    this(folder, Kafka.shared(), partitions, settings);
+  }
+
+  public Rig(Path folder, Kafka kafka, int partitions, String settings) {
+    this.folder = folder;
+    this.kafka = kafka;
+    this.topic = kafka.newTopic(partitions);
+    write("visit.avsc", Visit.SCHEMA);
+    configure(settings);
+  }
+
+  /** Writes the pipeline file anew. */
+  public void configure(String settings) {
+    write(
+        "pipeline.conf",
+        """
+        name = test
+        storage = data
+        %s
+        source {
+          topics = ["%s"], format = json, schema = visit.avsc, key = user, time = time
+          trigger = 100ms
+        }
+        aggregations.sessions {
+          %s
+          trigger = 100ms, expected-keys = 500
+        }
+        %s
+        """
+            .formatted(kafka.setting(), topic, Session.SETTINGS, settings));
+  }
+
+  public Path write(String name, String text) {
+    try {
+      Files.createDirectories(folder);
+      return Files.writeString(folder.resolve(name), text);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public Path conf() {
+    return folder.resolve("pipeline.conf");
+  }
+
+  /** A path within the storage, such as {@code tables/events}. */
+  public Path data(String path) {
+    return folder.resolve("data").resolve(path);
+  }
+
+  public Pipeline pipeline() {
+    return Pipeline.load(conf(), List.of());
+  }
+
+  public Kafka kafka() {
+    return kafka;
+  }
+
+  public String topic() {
+    return topic;
+  }
+
+  public Rig send(List<Visit> visits) {
+    sent.addAll(visits);
+    kafka.send(
+        visits.stream()
+            .map(
+                visit ->
+                    new ProducerRecord<byte[], byte[]>(
+                        topic, visit.partition(), null, visit.json().getBytes(UTF_8)))
+            .toList());
+    return this;
+  }
+
+  public Rig send(Visit... visits) {
+    return send(List.of(visits));
+  }
+
+  /** Runs a command on this pipeline, in this JVM. */
+  public Result call(String command, Object... args) {
+    return Cli.call(Stream.concat(Stream.of(command, conf()), Stream.of(args)).toArray());
+  }
+
+  /** The same, for a command that must succeed. */
+  public Result run(String command, Object... args) {
+    return call(command, args).succeeded();
+  }
+
+  public Dataset<Row> table(String name) {
+    return SharedSpark.session().read().format("delta").load(data("tables/" + name).toString());
+  }
+
+  public List<Session> sessions() {
+    return sessions("sessions");
+  }
+
+  public List<Session> sessions(String aggregation) {
+    return Session.sorted(table(aggregation).collectAsList().stream().map(Session::of).toList());
+  }
+
+  /** The plain computation over all that {@link #send} has sent. */
+  public List<Session> expected() {
+    return Session.of(sent);
+  }
+
+  public void assertExact() {
+    assertThat(sessions()).isEqualTo(expected());
+    assertThat(table("sessions_late").count()).as("late events").isZero();
+  }
+
+  public Progress progress() {
+    return IngestJob.progress(SharedSpark.session(), pipeline());
+  }
+
+  /** The figures of {@code sessions}. It throws before the first batch. */
+  public Tally tally() {
+    QueryHome home = QueryHome.aggregation(SharedSpark.session(), pipeline(), "sessions");
+    return Tally.latest(home.checkpoint(), "sessions").orElseThrow();
+  }
+
+  /** Waits for running jobs, whose tables may not exist yet. */
+  public static ConditionFactory eventually() {
+    return Awaitility.await()
+        .atMost(Duration.ofMinutes(2))
+        .pollInterval(Duration.ofMillis(200))
+        .ignoreExceptions();
+  }
+}
