@@ -27,7 +27,7 @@ record PartitionAudit(
 
   /** The records that are in none of their places. */
   long lacking() {
-    return Math.max(missing().getLongCardinality(), shortfall());
+    return Math.max(shortfall(), missing().getLongCardinality() - sum(Skipped.FILTERED));
   }
 
   List<Finding> findings(Verdict ifLacking) {

@@ -1,0 +1,90 @@
+package io.millrace.ingest.progress;
+
+import io.millrace.common.Micros;
+import io.millrace.common.Progresses;
+import io.millrace.common.schema.Progress;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** A topic in memory, a wall clock that the test moves, and ingest's planning over them. */
+final class Topic {
+  static final long START = Micros.of(Instant.parse("2024-03-01T12:00:00Z"));
+  static final long SECOND = 1_000_000;
+  static final long REJECT = Long.MAX_VALUE;
+  static final Duration IDLE = Duration.ofMinutes(5);
+
+  final List<List<Long>> partitions = new ArrayList<>();
+
+  /** Each event that was read, as its time less the frontier that it met. */
+  final List<Long> margins = new ArrayList<>();
+
+  Progress progress = Progresses.initial();
+  long now = START + Micros.of(Duration.ofDays(1000));
+  int openRecords;
+
+  Topic(int count) {
+    IntStream.range(0, count).forEach(partition -> partitions.add(new ArrayList<>()));
+  }
+
+  Topic send(int partition, long seconds) {
+    partitions.get(partition).add(seconds == REJECT ? REJECT : START + seconds * SECOND);
+    return this;
+  }
+
+  /** One event a second. */
+  Topic send(int partition, long from, long until) {
+    for (long second = from; second < until; second++) {
+      send(partition, second);
+    }
+    return this;
+  }
+
+  Topic wait(Duration time) {
+    now += Micros.of(time);
+    return readAll(1_000_000, 1);
+  }
+
+  Topic readAll(long limit, int tasks) {
+    while (batch(limit, tasks).size() > 0) {}
+    return this;
+  }
+
+  Plan batch(long limit, int tasks) {
+    List<Extent> extents = new ArrayList<>();
+    for (int partition = 0; partition < partitions.size(); partition++) {
+      int size = partitions.get(partition).size();
+      extents.add(
+          new Extent("t", "id", partition, 0, size, size + (partition == 0 ? openRecords : 0)));
+    }
+    Survey survey = new Survey(now, topic -> true, extents);
+    progress = Planner.discover(progress, survey, Extent::earliest);
+    Plan plan = Planner.plan(progress, survey, limit, false);
+    List<RangeReport> reports =
+        plan.split(tasks).stream().flatMap(List::stream).map(this::read).toList();
+    progress = new Frontier(IDLE).after(progress, plan, reports);
+    return plan;
+  }
+
+  /** In seconds from the start. */
+  long frontier() {
+    long time = progress.getCompleteBefore();
+    return time == Micros.NONE ? time : (time - START) / SECOND;
+  }
+
+  private RangeReport read(Range range) {
+    RangeReport.Builder report = new RangeReport.Builder(range);
+    for (long time :
+        partitions.get(range.partition()).subList((int) range.from(), (int) range.until())) {
+      if (time == REJECT) {
+        report.reject();
+      } else {
+        report.event(time);
+        margins.add(time - Math.max(0, progress.getCompleteBefore()));
+      }
+    }
+    return report.build();
+  }
+}
