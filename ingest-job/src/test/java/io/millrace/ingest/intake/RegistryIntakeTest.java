@@ -1,0 +1,184 @@
+package io.millrace.ingest.intake;
+
+import static io.millrace.common.avro.AvroSamples.encode;
+import static io.millrace.common.avro.AvroSamples.field;
+import static io.millrace.common.avro.AvroSamples.schema;
+import static io.millrace.ingest.intake.Trial.json;
+import static io.millrace.ingest.intake.Trial.record;
+import static io.millrace.ingest.registry.LoopbackRegistry.framed;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.millrace.common.Refusal;
+import io.millrace.common.avro.MalformedData;
+import io.millrace.ingest.registry.LoopbackRegistry;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.UUID;
+import org.apache.avro.Schema;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RegistryIntakeTest {
+  private static final Schema FIRST = schema(field("id", "long"), field("user", "string"));
+  private static final Schema SWAPPED = schema(field("user", "string"), field("id", "long"));
+  private static final Schema WIDER =
+      schema(field("id", "long"), field("user", "string"), field("shop", "string"));
+  private static final byte[] GOOD = encode(FIRST, 7L, "ann");
+
+  @TempDir Path folder;
+  @AutoClose final LoopbackRegistry registry = new LoopbackRegistry();
+  private final int first = registry.register("clicks-value", FIRST);
+
+  @Test
+  void eachRecordIsReadByItsOwnSchemaAndANewFieldBecomesAColumn() {
+    Trial trial = trial(null);
+    assertThat(trial.intake.evolved()).isEmpty();
+    byte[] swapped = framed(register(SWAPPED), encode(SWAPPED, "bo", 8L));
+    assertThat(trial.intake.evolved()).isEmpty();
+    byte[] wider = framed(register(WIDER), encode(WIDER, 9L, "cy", "deli"));
+
+    assertThat(trial.offer(wider, "id", "user", "_extra")).isEqualTo("9 cy {\"shop\":\"deli\"}");
+    assertThat(trial.worker.outgrewSchema()).isTrue();
+    assertThat(trial.offer(swapped, "id", "user", "_extra")).isEqualTo("8 bo null");
+    assertThat(trial.worker.outgrewSchema()).isFalse();
+
+    Trial evolved = new Trial(trial.intake.evolved().orElseThrow());
+    assertThat(evolved.offer(wider, "shop", "_extra")).isEqualTo("deli null");
+    assertThat(evolved.offer(framed(first, GOOD), "user", "shop")).isEqualTo("ann null");
+  }
+
+  @Test
+  void aPinnedSchemaKeepsItsColumnsAndAvrosRules() {
+    Trial trial = trial(WIDER);
+    register(schema(field("other", "int")));
+
+    assertThat(trial.intake.evolved()).isEmpty();
+    assertThat(trial.offer(framed(first, GOOD)))
+        .startsWith("incompatible-schema: schema 1: Field shop");
+  }
+
+  @Test
+  void aNewSymbolNeedsNoNewColumn() {
+    String state = "{'type':'enum','name':'State','symbols':[%s]}";
+    register(schema(field("state", state.formatted("'OPEN'"))));
+    Trial trial = trial(null);
+    int later = register(schema(field("state", state.formatted("'OPEN','PAID'"))));
+
+    assertThat(trial.offer(framed(later, new byte[] {2}), "state")).isEqualTo("PAID");
+  }
+
+  @Test
+  void aChangedTypeIsRefusedByField() {
+    Trial trial = trial(null);
+    Schema changed = schema(field("id", "string"), field("user", "string"));
+
+    assertThat(trial.offer(framed(register(changed), encode(changed, "x", "y"))))
+        .startsWith("incompatible-schema: schema 2: Field id");
+    assertThatThrownBy(trial.intake::evolved)
+        .isInstanceOf(Refusal.class)
+        .hasMessageContaining("changes the field id from bigint to string");
+  }
+
+  @Test
+  void theIdMayTravelInAHeader() {
+    Trial trial = trial(FIRST);
+    UUID guid = LoopbackRegistry.guid(first);
+
+    for (ByteBuffer id :
+        List.of(
+            ByteBuffer.allocate(4).putInt(first),
+            ByteBuffer.allocate(8).putLong(first),
+            ByteBuffer.allocate(5).put((byte) 0).putInt(first),
+            ByteBuffer.allocate(17)
+                .put((byte) 1)
+                .putLong(guid.getMostSignificantBits())
+                .putLong(guid.getLeastSignificantBits()))) {
+      Header header = new RecordHeader("__value_schema_id", id.array());
+      assertThat(trial.offer(record(json("k"), GOOD, header), "user")).isEqualTo("ann");
+    }
+  }
+
+  @Test
+  void whatTheRegistryCannotExplainIsAReject() {
+    Trial trial = trial(FIRST);
+    int protobuf = registry.register("other", "message M {}", "PROTOBUF");
+    int notRecord = registry.register("other", Schema.create(Schema.Type.STRING));
+
+    assertThat(trial.offer(framed(99, GOOD)))
+        .startsWith("unknown-schema: the registry has no schema 99");
+    assertThat(trial.offer(framed(99, GOOD))).startsWith("unknown-schema");
+    assertThat(trial.offer(framed(-1, GOOD))).startsWith("unknown-schema");
+    assertThat(registry.requests()).isOne();
+    assertThat(trial.offer(framed(protobuf, GOOD))).contains("incompatible-schema", "PROTOBUF");
+    assertThat(trial.offer(framed(notRecord, GOOD))).startsWith("incompatible-schema");
+    assertThat(trial.offer(GOOD)).startsWith("wrong-framing").contains("framing = plain");
+  }
+
+  @Test
+  void anOutageRejectsNothing() {
+    Trial trial = trial(FIRST);
+    registry.failNext(503, 503);
+
+    assertThatThrownBy(() -> trial.offer(framed(first, GOOD))).isInstanceOf(Refusal.class);
+    assertThat(trial.offer(framed(first, GOOD), "user")).isEqualTo("ann");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "framing = plain",
+        "framing = single-object",
+        "framing = confluent",
+        "framing = confluent-header",
+        "format = json"
+      })
+  void ingestReadsWhatTheRecordWriterWrites(String format) {
+    String source = settings() + format + ", key = [user, id]";
+    RecordWriter.Encoded encoded =
+        RecordWriter.of(Trial.pipeline(folder, WIDER, source))
+            .encode(json("{'user':'ann','shop':'deli','id':7}"));
+
+    assertThat(
+            Trial.of(folder, WIDER, source)
+                .offer(
+                    record(null, encoded.value(), encoded.headers().toArray(Header[]::new)),
+                    "shop",
+                    "_key"))
+        .isEqualTo("deli " + new String(encoded.key(), UTF_8))
+        .isEqualTo("deli [\"ann\",\"7\"]");
+  }
+
+  @Test
+  void theRecordWriterTakesTheLatestSchemaAndLosesNoField() {
+    RecordWriter writer = RecordWriter.of(Trial.pipeline(folder, null, settings()));
+
+    RecordWriter.Encoded encoded = writer.encode(json("{'id':7,'user':'ann'}"));
+    assertThat(encoded.value()).isEqualTo(framed(first, GOOD));
+    assertThat(encoded.key()).isNull();
+    assertThatThrownBy(() -> writer.encode(json("{'id':7,'user':'ann','shop':1}")))
+        .isInstanceOf(MalformedData.class)
+        .hasMessageContaining("shop");
+    assertThatThrownBy(() -> writer.encode(json("{'id':'x'}"))).hasMessageStartingWith("field id");
+  }
+
+  private int register(Schema schema) {
+    return registry.register("clicks-value", schema);
+  }
+
+  private Trial trial(Schema pinned) {
+    return Trial.of(folder, pinned, settings());
+  }
+
+  private String settings() {
+    return "format = avro, topics = [clicks], registry { url = \"%s\", retries = 1, backoff = 1ms }\n"
+        .formatted(registry.url());
+  }
+}
