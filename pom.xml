@@ -89,6 +89,13 @@
         <scope>test</scope>
       </dependency>
       <dependency>
+        <groupId>io.millrace</groupId>
+        <artifactId>millrace-ingest-job</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+        <scope>test</scope>
+      </dependency>
+      <dependency>
         <groupId>org.apache.spark</groupId>
         <artifactId>spark-sql_2.13</artifactId>
         <version>${spark.version}</version>

@@ -3,9 +3,9 @@ package io.millrace.ingest.api;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /**
- * Reads a format of a team's own. Each task makes one, through a public constructor that takes
- * nothing or the {@code Config} of {@code source.decoder-settings}. A record may be decoded more
- * than once, and must give the same each time.
+ * Reads a format of a team's own. The driver and each task make one, through a public constructor
+ * that takes nothing or the {@code Config} of {@code source.decoder-settings}. A record may be
+ * decoded more than once, and must give the same each time.
  */
 public interface Decoder {
   /**

@@ -121,15 +121,15 @@ class ShapingTest {
   }
 
   @Test
-  void aLookupKeepsTheTypesOfItsTable() {
+  void aLookupKeepsTheTypesOfItsDeltaTable() {
     SharedSpark.session()
         .sql(
             "SELECT 7 shop, 'ann' user, 1.50 rate, timestamp_micros(-1) since, array(date'2020-01-02') days, 0 unused")
         .write()
-        .parquet(folder.resolve("shops").toString());
+        .format("delta")
+        .save(folder.resolve("shops").toString());
     Trial trial =
-        trial(
-            "lookup { path = shops, format = parquet, key = [shop, user], columns = [rate, since, days] }");
+        trial("lookup { path = shops, key = [shop, user], columns = [rate, since, days] }");
 
     assertThat(trial.offer("{'shop':7,'user':'ann'}", "rate", "since", "days"))
         .isEqualTo("1.50 1969-12-31T23:59:59.999999Z [2020-01-02]");
