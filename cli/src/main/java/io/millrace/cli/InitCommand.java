@@ -125,6 +125,7 @@ final class InitCommand implements Runnable {
   }
 
   private void printNextCommands(String conf, boolean keyFromFileName) {
+    String launcher = quote(System.getProperty("millrace.launcher", "millrace"));
     List<String> load = new ArrayList<>(List.of("load", conf));
     load.addAll(options.words());
     if (keyFromFileName) {
@@ -136,7 +137,7 @@ final class InitCommand implements Runnable {
             List.of("run", conf, "--drain"),
             List.of("sql", conf, "select * from sessions order by events desc limit 10"))
         .map(words -> words.stream().map(InitCommand::quote).collect(joining(" ")))
-        .forEach(command -> System.out.println("  millrace " + command));
+        .forEach(command -> System.out.println("  " + launcher + " " + command));
   }
 
   private static String quote(String word) {

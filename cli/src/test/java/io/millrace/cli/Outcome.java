@@ -5,11 +5,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.util.Arrays;
+import java.util.function.IntSupplier;
 
 /** How a command ended that ran in this JVM, and what it printed. */
 public record Outcome(int status, String out, String err) {
+  public static Outcome of(Object... args) {
+    return capturing(
+        () -> Millrace.run(Arrays.stream(args).map(String::valueOf).toArray(String[]::new)));
+  }
+
   /** It borrows the standard streams, so one runs at a time. */
-  public static synchronized Outcome of(Object... args) {
+  static synchronized Outcome capturing(IntSupplier work) {
     PrintStream realOut = System.out;
     PrintStream realErr = System.err;
     ByteArrayOutputStream out = new ByteArrayOutputStream();
@@ -17,7 +23,7 @@ public record Outcome(int status, String out, String err) {
     System.setOut(new PrintStream(out, true, UTF_8));
     System.setErr(new PrintStream(err, true, UTF_8));
     try {
-      int status = Millrace.run(Arrays.stream(args).map(String::valueOf).toArray(String[]::new));
+      int status = work.getAsInt();
       return new Outcome(status, out.toString(UTF_8), err.toString(UTF_8));
     } finally {
       System.setOut(realOut);

@@ -14,9 +14,11 @@ import org.jspecify.annotations.Nullable;
  * line now and then elsewhere. Short work shows nothing.
  */
 public final class Progress implements LongConsumer, AutoCloseable {
-  private static final Duration QUIET = Duration.ofSeconds(2);
+  @SuppressWarnings("SystemConsoleNull") // Null stands for no terminal on Java 17, and on 25.
+  private static final boolean TERMINAL = System.console() != null;
+
+  private static final Duration QUIET = Duration.ofSeconds(TERMINAL ? 2 : 10);
   private static final int WIDTH = 79;
-  private static final int MILLIS_BETWEEN_LINES = 10_000;
 
   private final String task;
   private final long total;
@@ -56,7 +58,6 @@ public final class Progress implements LongConsumer, AutoCloseable {
     }
   }
 
-  @SuppressWarnings("SystemConsoleNull") // Null stands for no terminal on Java 17, and on 25.
   private ProgressBar show() {
     ProgressBarBuilder builder =
         new ProgressBarBuilder()
@@ -66,10 +67,10 @@ public final class Progress implements LongConsumer, AutoCloseable {
             .setUnit(" MB", 1_000_000)
             .setStyle(ProgressBarStyle.ASCII)
             .setMaxRenderedLength(WIDTH);
-    if (System.console() == null) {
+    if (!TERMINAL) {
       builder
           .setConsumer(new DelegatingProgressBarConsumer(System.err::println, WIDTH))
-          .setUpdateIntervalMillis(MILLIS_BETWEEN_LINES);
+          .setUpdateIntervalMillis((int) QUIET.toMillis());
     }
     return builder.build();
   }

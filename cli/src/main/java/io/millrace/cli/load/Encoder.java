@@ -13,7 +13,6 @@ import io.millrace.ingest.intake.RecordWriter;
 import io.millrace.ingest.intake.RecordWriter.Encoded;
 import java.io.IOException;
 import java.util.List;
-import java.util.function.Function;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaCompatibility;
 import org.jspecify.annotations.Nullable;
@@ -59,31 +58,26 @@ final class Encoder {
     return key.stream().allMatch(path -> writer.schema().getField(path.split("\\.", 2)[0]) != null);
   }
 
-  /** The function throws {@code MalformedData} for a record that does not fit the schema. */
-  Function<byte[], Encoded> of(Input input) {
-    String stem = input.stem();
-    if (supplied != null) {
-      String field = supplied;
-      return json -> writer.encode(fillIn(json, field, stem));
-    }
-    if (keyFromFileName) {
-      return json -> {
-        Encoded record = writer.encode(json);
-        return new Encoded(stem.getBytes(UTF_8), record.value(), record.headers());
-      };
-    }
-    return writer::encode;
-  }
-
-  private static byte[] fillIn(byte[] json, String field, String value) {
+  /** Adds the file's name, if that is asked for and the record lacks its key. */
+  byte[] complete(byte[] json, String fileName) {
     try {
-      return Json.MAPPER.readTree(json) instanceof ObjectNode record && !record.hasNonNull(field)
-          ? Json.MAPPER.writeValueAsBytes(record.put(field, value))
+      return supplied != null
+              && Json.MAPPER.readTree(json) instanceof ObjectNode record
+              && !record.hasNonNull(supplied)
+          ? Json.MAPPER.writeValueAsBytes(record.put(supplied, fileName))
           : json;
     } catch (IOException notJson) {
-      // The writer says what is wrong with it.
+      // Encoding it says what is wrong.
       return json;
     }
+  }
+
+  /** Throws {@code MalformedData} for a record that does not fit the schema. */
+  Encoded encode(byte[] json, String fileName) {
+    Encoded record = writer.encode(json);
+    return keyFromFileName && supplied == null
+        ? new Encoded(fileName.getBytes(UTF_8), record.value(), record.headers())
+        : record;
   }
 
   private String textField(Schema schema) {

@@ -16,7 +16,6 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -100,7 +99,7 @@ public final class Load {
     private final Input input;
     private final Findings findings;
     private final BiConsumer<byte[], Encoded> destination;
-    private final Function<byte[], Encoded> encode;
+    private final String fileName;
     private final boolean passesThrough;
     private final boolean knowsKeys = encoder.knowsKeys();
     private boolean someFit;
@@ -110,15 +109,16 @@ public final class Load {
       this.input = input;
       this.findings = findings;
       this.destination = destination;
-      this.encode = encoder.of(input);
+      this.fileName = input.stem();
       this.passesThrough = encoder.passesThrough(input);
     }
 
     @Override
-    public void record(long line, byte[] json) {
+    public void record(long line, byte[] given) {
+      byte[] json = encoder.complete(given, fileName);
       Encoded record;
       try {
-        record = encode.apply(json);
+        record = encoder.encode(json, fileName);
       } catch (MalformedData e) {
         misfit(line, json, String.valueOf(e.getMessage()));
         return;
