@@ -39,6 +39,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       RunCommand.class,
       IngestCommand.class,
       AggregateCommand.class,
+      StatusCommand.class,
       AuditCommand.class,
       ReplayCommand.class,
       RebuildCommand.class,

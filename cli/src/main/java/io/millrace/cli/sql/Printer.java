@@ -110,7 +110,7 @@ public final class Printer {
   }
 
   /** Control characters are spelled out, so that data cannot break a row or steer a terminal. */
-  private static String cell(@Nullable String value) {
+  public static String cell(@Nullable String value) {
     StringBuilder cell = new StringBuilder();
     Objects.requireNonNullElse(value, "NULL")
         .chars()
