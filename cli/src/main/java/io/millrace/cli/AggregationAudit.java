@@ -19,7 +19,9 @@ import java.util.Optional;
  * @param resultRows the same for the results
  */
 record AggregationAudit(
-    String name, Optional<Tally> tally, Optional<Long> lateRows, Optional<Long> resultRows) {
+    String name, Optional<Tally> tally, Optional<Rows> lateRows, Optional<Rows> resultRows) {
+  record Rows(Table table, long count) {}
+
   static AggregationAudit of(Stored stored, AggregationSettings settings) {
     Optional<Tally> tally = stored.tally(settings.name());
     boolean expires = stored.pipeline().retention().isPresent();
@@ -37,14 +39,14 @@ record AggregationAudit(
   }
 
   /** The rows that a table has now, less those that the job has added since a version. */
-  private static long rows(Table table, long version) {
+  private static Rows rows(Table table, long version) {
     long now = table.version();
     long later =
         table.commits(version + 1, now).stream()
             .filter(commit -> commit.note().isPresent())
             .mapToLong(Table.Commit::rowsAdded)
             .sum();
-    return table.read(now).count() - later;
+    return new Rows(table, table.read(now).count() - later);
   }
 
   Finding finding(Progress progress) {
@@ -81,6 +83,16 @@ record AggregationAudit(
                     + (ingested > read
                         ? "; " + (ingested - read) + " were gone before its rebuild"
                         : "")));
+  }
+
+  private Optional<Finding> differs(Rows rows, long expected, String what, String of) {
+    long lacking = expected - rows.count;
+    return differs(rows.count, expected, what, of)
+        .map(
+            finding ->
+                lacking > 0 && lacking <= rows.table.rowsDeleted()
+                    ? new Finding(Verdict.DELETED, finding.text())
+                    : finding);
   }
 
   private Optional<Finding> differs(long found, long expected, String what, String of) {
