@@ -92,6 +92,12 @@ public final class Upkeep {
     }
     SparkSession session = table.privateSession();
     session.conf().set("spark.databricks.delta.vacuum.logging.enabled", false);
+    // Else Delta lists the table in 10,000 tasks, however few its files, while the job waits.
+    session
+        .conf()
+        .set(
+            "spark.sql.sources.parallelPartitionDiscovery.parallelism",
+            session.sparkContext().defaultParallelism());
     table.delta(session).vacuum();
     return trimmed + "; vacuumed the files that have been out of use for their retention time";
   }
