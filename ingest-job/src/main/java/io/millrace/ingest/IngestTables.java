@@ -120,6 +120,8 @@ final class IngestTables implements AutoCloseable {
 
   /** Commits events that were rejects, and takes them out of the rejects. */
   void commitReplayed(Dataset<Row> rows, Progress changed) {
+    // This commit takes the number by which a crashed batch's rows are known to be uncommitted.
+    side.takeBackUncommitted(changed);
     Progress next =
         Progress.newBuilder(changed)
             .setSequence(changed.getSequence() + 1)

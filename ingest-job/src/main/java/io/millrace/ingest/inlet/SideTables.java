@@ -79,7 +79,7 @@ public final class SideTables implements AutoCloseable {
   }
 
   /** Removes the rows of a batch that never committed, if there was one. */
-  void takeBackUncommitted(Progress progress) {
+  public void takeBackUncommitted(Progress progress) {
     if (isAhead(rejects(), progress) || isAhead(skipped(), progress)) {
       trim(progress);
     }
