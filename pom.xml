@@ -331,6 +331,13 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>benchmarks</id>
+      <modules>
+        <module>benchmarks</module>
+        <module>benchmarks/flink</module>
+      </modules>
+    </profile>
     <!-- The formatter and Error Prone on all code, NullAway on the source. -Dquick leaves them out. -->
     <profile>
       <id>checks</id>
