@@ -21,9 +21,7 @@ public final class FieldPath {
     this.type = type;
   }
 
-  /**
-   * @param setting what names the field, for messages
-   */
+  /** Finds the field that a setting names, or throws a {@link SettingsException}. */
   public static FieldPath of(StructType columns, String path, String setting) {
     String[] names = path.split("\\.", -1);
     int[] ordinals = new int[names.length];

@@ -28,18 +28,18 @@ record Resolver(boolean wanted, @Nullable Extras extras) {
     if (reader.isUnion()) {
       return toUnion(writer, reader, path);
     }
-    if (writer.getType() == reader.getType()) {
-      switch (reader.getType()) {
-        case RECORD:
-          return record(writer, reader, path);
-        case ARRAY:
-          return array(resolve(writer.getElementType(), reader.getElementType(), path));
-        case MAP:
-          return map(resolve(writer.getValueType(), reader.getValueType(), path));
-        default:
-          break;
-      }
+    if (writer.getType() != reader.getType()) {
+      return scalar(writer, reader, path);
     }
+    return switch (reader.getType()) {
+      case RECORD -> record(writer, reader, path);
+      case ARRAY -> array(resolve(writer.getElementType(), reader.getElementType(), path));
+      case MAP -> map(resolve(writer.getValueType(), reader.getValueType(), path));
+      default -> scalar(writer, reader, path);
+    };
+  }
+
+  private ValueReader scalar(Schema writer, Schema reader, String path) {
     return wanted ? Scalars.reader(writer, reader, path) : Scalars.checker(writer, reader, path);
   }
 

@@ -36,6 +36,8 @@ public final class RowReader {
   }
 
   /**
+   * A reader that can leave fields out, and keep those that only the writer knows.
+   *
    * @param wanted tells by name which of the reader's fields to fill. The others are checked all
    *     the same, and their slots are left alone.
    * @param extras takes the fields that only the writer knows, which binds the reader to a thread

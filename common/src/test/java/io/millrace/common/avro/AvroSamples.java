@@ -9,7 +9,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import org.apache.avro.Schema;
-import org.apache.avro.Schema.Type;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.generic.GenericRecord;
@@ -18,8 +17,15 @@ import org.apache.avro.io.EncoderFactory;
 
 /** Schemas and records for tests, written by Avro's own classes. */
 public final class AvroSamples {
-  private static final List<Type> PRIMITIVES =
-      List.of(Type.BOOLEAN, Type.INT, Type.LONG, Type.FLOAT, Type.DOUBLE, Type.STRING, Type.BYTES);
+  private static final List<Schema.Type> PRIMITIVES =
+      List.of(
+          Schema.Type.BOOLEAN,
+          Schema.Type.INT,
+          Schema.Type.LONG,
+          Schema.Type.FLOAT,
+          Schema.Type.DOUBLE,
+          Schema.Type.STRING,
+          Schema.Type.BYTES);
 
   private final Random random;
   private int names;
@@ -104,7 +110,7 @@ public final class AvroSamples {
       }
     }
     if (random.nextBoolean()) {
-      branches.add(random.nextInt(branches.size() + 1), Schema.create(Type.NULL));
+      branches.add(random.nextInt(branches.size() + 1), Schema.create(Schema.Type.NULL));
     }
     return Schema.createUnion(branches);
   }
@@ -127,9 +133,11 @@ public final class AvroSamples {
       case ARRAY -> Schema.createArray(evolve(schema.getElementType()));
       case MAP -> Schema.createMap(evolve(schema.getValueType()));
       case ENUM -> Schema.createEnum(schema.getName(), null, null, List.of("D", "C", "A"), "D");
-      case INT -> Schema.create(List.of(Type.INT, Type.LONG, Type.FLOAT).get(random.nextInt(3)));
-      case LONG, FLOAT -> random.nextBoolean() ? schema : Schema.create(Type.DOUBLE);
-      case STRING -> random.nextBoolean() ? schema : Schema.create(Type.BYTES);
+      case INT ->
+          Schema.create(
+              List.of(Schema.Type.INT, Schema.Type.LONG, Schema.Type.FLOAT).get(random.nextInt(3)));
+      case LONG, FLOAT -> random.nextBoolean() ? schema : Schema.create(Schema.Type.DOUBLE);
+      case STRING -> random.nextBoolean() ? schema : Schema.create(Schema.Type.BYTES);
       case UNION -> Schema.createUnion(shuffled(schema.getTypes()));
       default -> schema;
     };
@@ -140,13 +148,13 @@ public final class AvroSamples {
     for (Schema.Field field : record.getFields()) {
       Schema type = evolve(field.schema());
       if (!type.isUnion() && random.nextInt(4) == 0) {
-        type = Schema.createUnion(Schema.create(Type.NULL), type);
+        type = Schema.createUnion(Schema.create(Schema.Type.NULL), type);
       }
       if (random.nextInt(5) > 0) {
         fields.add(new Schema.Field(field.name(), type));
       }
     }
-    fields.add(new Schema.Field(name(), Schema.create(Type.STRING), null, "added"));
+    fields.add(new Schema.Field(name(), Schema.create(Schema.Type.STRING), null, "added"));
     return Schema.createRecord(record.getName(), null, null, false, shuffled(fields));
   }
 

@@ -12,6 +12,8 @@ public interface Step {
   }
 
   /**
+   * Reads and changes one row.
+   *
    * @return false to drop the record, which then counts as filtered
    * @throws Exception to make the record a reject. A {@code Refusal} fails the batch instead.
    */

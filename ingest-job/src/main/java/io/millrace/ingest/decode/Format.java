@@ -66,7 +66,7 @@ public final class Format implements Serializable {
     if (pinned != null) {
       Schemas.columns(pinned);
       otherWriters.forEach(writer -> RowReader.of(writer, pinned));
-    } else if (registry == null || framing() == Framing.PLAIN && encoding == Encoding.AVRO) {
+    } else if (registry == null || (framing() == Framing.PLAIN && isAvro())) {
       throw new SettingsException(
           "The setting source.schema is missing. It can be left out only with source.registry.url,"
               + " and never for Avro with no framing.");
@@ -131,9 +131,7 @@ public final class Format implements Serializable {
     return Objects.requireNonNull(registry);
   }
 
-  /**
-   * @param wanted the fields that must get their values; the others may be left alone
-   */
+  /** A decoder for one thread, which may leave alone the fields that are not wanted. */
   public ValueDecoder open(Schema schema, Predicate<String> wanted, Extras extras) {
     if (decoder != null) {
       return own(decoder, new JsonRecord(schema, new JsonValues(times, extras)));

@@ -29,6 +29,8 @@ public final class RecordWriter {
   private final @Nullable KeyReader keys;
 
   /**
+   * A record to send.
+   *
    * @param key the event's key as text; null if it has none, or if no field of the document is it
    */
   public record Encoded(byte @Nullable [] key, byte[] value, List<Header> headers) {}

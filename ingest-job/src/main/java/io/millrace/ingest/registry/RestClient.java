@@ -15,6 +15,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -68,13 +69,13 @@ final class RestClient {
     try {
       return Failsafe.with(retries).get(() -> interpret(send(request.build())));
     } catch (FailsafeException e) {
+      Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
       throw new Refusal(
           Secrets.redact(
               "The schema registry at %s failed for %s, after %d retries: %s. No record was"
-                      .formatted(
-                          settings.url(), path, settings.retries(), e.getCause().getMessage())
+                      .formatted(settings.url(), path, settings.retries(), cause.getMessage())
                   + " rejected for it. Check the registry and source.registry, then start again."),
-          e.getCause());
+          cause);
     }
   }
 

@@ -92,16 +92,17 @@ class RegistryIntakeTest {
     Trial trial = trial(FIRST);
     UUID guid = LoopbackRegistry.guid(first);
 
-    for (ByteBuffer id :
+    for (byte[] id :
         List.of(
-            ByteBuffer.allocate(4).putInt(first),
-            ByteBuffer.allocate(8).putLong(first),
-            ByteBuffer.allocate(5).put((byte) 0).putInt(first),
+            ByteBuffer.allocate(4).putInt(first).array(),
+            ByteBuffer.allocate(8).putLong(first).array(),
+            ByteBuffer.allocate(5).put((byte) 0).putInt(first).array(),
             ByteBuffer.allocate(17)
                 .put((byte) 1)
                 .putLong(guid.getMostSignificantBits())
-                .putLong(guid.getLeastSignificantBits()))) {
-      Header header = new RecordHeader("__value_schema_id", id.array());
+                .putLong(guid.getLeastSignificantBits())
+                .array())) {
+      Header header = new RecordHeader("__value_schema_id", id);
       assertThat(trial.offer(record(json("k"), GOOD, header), "user")).isEqualTo("ann");
     }
   }

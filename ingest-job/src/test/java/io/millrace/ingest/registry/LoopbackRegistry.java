@@ -10,6 +10,7 @@ import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -45,7 +46,7 @@ public final class LoopbackRegistry implements AutoCloseable {
 
   /** Serves HTTPS, unless the context is null. */
   public LoopbackRegistry(SSLContext tls) {
-    InetSocketAddress address = new InetSocketAddress("127.0.0.1", 0);
+    InetSocketAddress address = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
     try {
       server = tls == null ? HttpServer.create(address, 0) : HttpsServer.create(address, 0);
     } catch (IOException e) {
