@@ -48,7 +48,7 @@ final class MillraceEngine implements Engine {
     String schema = Records.schema(workload.shape()).toString();
     String format =
         switch (workload.shape()) {
-          case FAT_JSON -> "format = json, time-format = epoch-millis";
+          case FAT_JSON -> "format = json";
           case FAT_AVRO -> "format = avro, registry.url = \"" + Registry.serve(schema) + "\"";
           default -> "format = avro";
         };

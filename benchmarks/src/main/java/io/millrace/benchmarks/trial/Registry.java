@@ -3,6 +3,7 @@ package io.millrace.benchmarks.trial;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Map;
 
@@ -14,7 +15,8 @@ final class Registry {
   static String serve(String schema) throws IOException {
     byte[] answer =
         new ObjectMapper().writeValueAsBytes(Map.of("id", 1, "version", 1, "schema", schema));
-    HttpServer server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    HttpServer server =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     server.createContext(
         "/",
         exchange -> {
