@@ -33,6 +33,6 @@ final class Ports {
   }
 
   static ServerSocket bind(int port) throws IOException {
-    return new ServerSocket(port, 1, InetAddress.getByName(LOOPBACK));
+    return new ServerSocket(port, 1, InetAddress.getLoopbackAddress());
   }
 }

@@ -29,6 +29,8 @@ public final class EmbeddedBroker implements AutoCloseable {
   private boolean ready;
 
   /**
+   * How a broker is set up.
+   *
    * @param port 0 for the folder's last port, or else any free one
    * @param partitions of the topics that are made on first use
    * @param properties more broker properties; the clients' listener is named {@code CLIENT}

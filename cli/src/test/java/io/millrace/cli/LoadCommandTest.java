@@ -98,7 +98,7 @@ class LoadCommandTest {
     Outcome without = load(name, content, "");
 
     assertThat(without.status()).isEqualTo(1);
-    assertThat(without.err()).contains(name, option.split(" ")[0]).doesNotContain("\tat ");
+    assertThat(without.err()).contains(name, option.split(" ", 2)[0]).doesNotContain("\tat ");
     assertThat(load(name, content, option)).isEqualTo(new Outcome(0, JSON, ""));
   }
 

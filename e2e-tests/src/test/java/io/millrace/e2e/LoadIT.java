@@ -42,7 +42,7 @@ class LoadIT {
     Map<String, List<String>> byKafkaKey =
         records.stream()
             .collect(groupingBy(r -> text(r.key()), mapping(r -> text(r.value()), toList())));
-    assertThat(byKafkaKey).isEqualTo(lines.stream().collect(groupingBy(l -> l.split("\"")[3])));
+    assertThat(byKafkaKey).isEqualTo(lines.stream().collect(groupingBy(l -> l.split("\"", -1)[3])));
   }
 
   @Test

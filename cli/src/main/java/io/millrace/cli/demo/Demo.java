@@ -61,6 +61,8 @@ public final class Demo {
   }
 
   /**
+   * Prints each step as it goes.
+   *
    * @param jobs runs both jobs to that end
    * @throws Refusal if a table is not as the plain computation has it
    */

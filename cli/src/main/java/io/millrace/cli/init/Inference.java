@@ -8,7 +8,6 @@ import java.util.List;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
 import org.apache.avro.Schema.Field;
-import org.apache.avro.Schema.Type;
 
 /**
  * The Avro schema that takes every record of a sample. A sample cannot show that a field is always
@@ -54,23 +53,23 @@ final class Inference {
 
   /** Null, and then each type that was seen. */
   private List<Schema> types(Shape shape) {
-    List<Schema> types = new ArrayList<>(List.of(Schema.create(Type.NULL)));
+    List<Schema> types = new ArrayList<>(List.of(Schema.create(Schema.Type.NULL)));
     if (shape.equals(time) && timeIsText) {
-      types.add(LogicalTypes.timestampMicros().addToSchema(Schema.create(Type.LONG)));
+      types.add(LogicalTypes.timestampMicros().addToSchema(Schema.create(Schema.Type.LONG)));
       return types;
     }
     if (shape.isText() || shape.kinds.isEmpty()) {
-      types.add(Schema.create(Type.STRING));
+      types.add(Schema.create(Schema.Type.STRING));
       return types;
     }
     if (shape.kinds.contains(Kind.BOOLEAN)) {
-      types.add(Schema.create(Type.BOOLEAN));
+      types.add(Schema.create(Schema.Type.BOOLEAN));
     }
     if (!Collections.disjoint(shape.kinds, EnumSet.range(Kind.WHOLE, Kind.FRACTION))) {
-      types.add(Schema.create(isWhole(shape) ? Type.LONG : Type.DOUBLE));
+      types.add(Schema.create(isWhole(shape) ? Schema.Type.LONG : Schema.Type.DOUBLE));
     }
     if (shape.kinds.contains(Kind.TEXT)) {
-      types.add(Schema.create(Type.STRING));
+      types.add(Schema.create(Schema.Type.STRING));
     }
     if (shape.kinds.contains(Kind.ARRAY)) {
       List<Schema> items = types(shape.items());

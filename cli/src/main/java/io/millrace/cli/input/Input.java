@@ -131,7 +131,10 @@ public final class Input {
     byte[] magic = bytes.readNBytes(2);
     bytes.reset();
     return GzipCompressorInputStream.matches(magic, magic.length)
-        ? new GzipCompressorInputStream(bytes, true)
+        ? GzipCompressorInputStream.builder()
+            .setInputStream(bytes)
+            .setDecompressConcatenated(true)
+            .get()
         : bytes;
   }
 

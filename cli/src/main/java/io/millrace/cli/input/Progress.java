@@ -27,6 +27,8 @@ public final class Progress implements LongConsumer, AutoCloseable {
   private @Nullable ProgressBar bar;
 
   /**
+   * Starts the clock.
+   *
    * @param total 0 if it is not known
    */
   public Progress(String task, long total) {

@@ -37,6 +37,8 @@ public final class Sender implements Consumer<Encoded>, AutoCloseable {
   private final AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
 
   /**
+   * Connects, and makes the topic if it is missing.
+   *
    * @param partitions of the topic, if it has to be made; by default the broker's number
    */
   public Sender(Pipeline pipeline, String topic, Optional<Integer> partitions) {
