@@ -7,6 +7,7 @@ import io.millrace.cli.input.Json;
 import io.millrace.cli.input.Progress;
 import io.millrace.cli.input.Records;
 import io.millrace.common.Refusal;
+import io.millrace.common.avro.Schemas;
 import java.io.IOException;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -41,9 +42,8 @@ final class Sample {
     if (unreadable > 0) {
       LOG.warn("Lines passed over: {}. The first is {}", unreadable, firstUnreadable);
     }
-    if (carried.size() > 1) {
-      throw new Refusal(
-          "The Avro files differ in their schemas. Give only the newest as a sample.");
+    if (carried.stream().map(Schemas::columns).distinct().count() > 1) {
+      throw new Refusal("The Avro files differ in their fields. Give only the newest as a sample.");
     }
     shape.leaves().filter(Shape::hasOtherDecimalSign).forEach(this::warnOfDecimalSign);
   }
