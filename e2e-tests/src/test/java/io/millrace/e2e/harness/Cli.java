@@ -47,6 +47,18 @@ public final class Cli {
     return builder;
   }
 
+  /** Adds options to those of the command's JVM. */
+  public static ProcessBuilder withJvm(ProcessBuilder command, String options) {
+    command.environment().merge("MILLRACE_JAVA_OPTS", " " + options, String::concat);
+    return command;
+  }
+
+  /** For a process that will be killed: it starts sooner, and leaves its litter in the folder. */
+  public static ProcessBuilder disposable(ProcessBuilder command, Path temporary) {
+    temporary.toFile().mkdirs();
+    return withJvm(command, "-Xverify:none -XX:-UsePerfData -Djava.io.tmpdir=" + temporary);
+  }
+
   private static Stream<String> words(Object[] args) {
     return Arrays.stream(args).map(String::valueOf);
   }

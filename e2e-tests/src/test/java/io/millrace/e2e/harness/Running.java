@@ -46,6 +46,10 @@ public final class Running implements AutoCloseable {
     return read(err);
   }
 
+  public long pid() {
+    return process.pid();
+  }
+
   public boolean isAlive() {
     return process.isAlive();
   }

@@ -30,23 +30,27 @@ public record Session(
     for (Visit visit :
         visits.stream().sorted(comparing(Visit::time).thenComparing(Visit::partition)).toList()) {
       Session last = open.get(visit.user());
-      if (last != null && visit.time().isAfter(last.end.plus(GAP))) {
-        sessions.add(last);
-        last = null;
+      if (last != null && last.endsBefore(visit)) {
+        sessions.add(open.remove(visit.user()));
       }
-      open.put(
-          visit.user(),
-          new Session(
-              visit.user(),
-              last == null ? visit.time() : last.start,
-              visit.time(),
-              (last == null ? 0 : last.visits) + 1,
-              (last == null ? 0 : last.cents) + visit.cents(),
-              last == null ? visit.page() : last.first,
-              visit.page()));
+      open.merge(visit.user(), of(visit), Session::then);
     }
     sessions.addAll(open.values());
     return sorted(sessions);
+  }
+
+  public static Session of(Visit only) {
+    return new Session(
+        only.user(), only.time(), only.time(), 1, only.cents(), only.page(), only.page());
+  }
+
+  public boolean endsBefore(Visit next) {
+    return next.time().isAfter(end.plus(GAP));
+  }
+
+  public Session then(Session later) {
+    return new Session(
+        key, start, later.end, visits + later.visits, cents + later.cents, first, later.last);
   }
 
   static Session of(Row row) {

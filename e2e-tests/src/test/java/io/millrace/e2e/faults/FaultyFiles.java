@@ -1,0 +1,121 @@
+package io.millrace.e2e.faults;
+
+import io.millrace.common.storage.LocalFiles;
+import io.millrace.e2e.faults.Fault.Effect;
+import io.millrace.e2e.faults.Fault.Moment;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.commons.io.output.BrokenOutputStream;
+import org.apache.hadoop.fs.CreateFlag;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.Options.ChecksumOpt;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.util.Progressable;
+import org.apache.hadoop.util.ShutdownHookManager;
+
+/** The local file system, with {@link Fault}s. They hold for the whole JVM. */
+public final class FaultyFiles extends LocalFiles {
+  /** The environment variable that gives a process its faults, one a line. */
+  static final String VARIABLE = "MILLRACE_TEST_FAULTS";
+
+  static final int HALTED = 137;
+
+  private static final List<Fault> PENDING =
+      new CopyOnWriteArrayList<>(
+          System.getenv().getOrDefault(VARIABLE, "").lines().map(Fault::parse).toList());
+  private static final Set<Effect> STRUCK = ConcurrentHashMap.newKeySet();
+
+  static void arm(Fault fault) {
+    PENDING.add(fault);
+  }
+
+  static boolean hasStruck() {
+    return !STRUCK.isEmpty();
+  }
+
+  static void lift() {
+    PENDING.clear();
+    STRUCK.clear();
+  }
+
+  @Override
+  protected void publish(java.nio.file.Path source, java.nio.file.Path target, boolean replace)
+      throws IOException {
+    reach(Moment.BEFORE, target);
+    super.publish(source, target, replace);
+    reach(Moment.AFTER, target);
+  }
+
+  @Override
+  public FSDataOutputStream create(
+      Path file,
+      FsPermission permission,
+      boolean overwrite,
+      int buffer,
+      short replication,
+      long block,
+      Progressable progress)
+      throws IOException {
+    reach(Moment.CREATING, file);
+    return onDisk(super.create(file, permission, overwrite, buffer, replication, block, progress));
+  }
+
+  @Override
+  protected FSDataOutputStream primitiveCreate(
+      Path file,
+      FsPermission permission,
+      EnumSet<CreateFlag> flags,
+      int buffer,
+      short replication,
+      long block,
+      Progressable progress,
+      ChecksumOpt checksum)
+      throws IOException {
+    reach(Moment.CREATING, file);
+    return onDisk(
+        super.primitiveCreate(
+            file, permission, flags, buffer, replication, block, progress, checksum));
+  }
+
+  private static FSDataOutputStream onDisk(FSDataOutputStream file) throws IOException {
+    if (!STRUCK.contains(Effect.FILL_DISK)) {
+      return file;
+    }
+    file.close();
+    OutputStream full = new BrokenOutputStream(() -> new IOException("No space left on device"));
+    return new FSDataOutputStream(full, null);
+  }
+
+  private static void reach(Moment moment, Object file) throws IOException {
+    for (Fault fault : List.copyOf(PENDING)) {
+      if (fault.isAt(moment, file) && PENDING.remove(fault)) {
+        System.err.println("Struck: " + fault);
+        STRUCK.add(fault.effect());
+        strike(fault.effect());
+      }
+    }
+    if (STRUCK.contains(Effect.CRASH)) {
+      throw new IOException("The test has crashed this job.");
+    }
+  }
+
+  private static void strike(Effect effect) throws IOException {
+    switch (effect) {
+      case HALT -> Runtime.getRuntime().halt(HALTED);
+      case FAIL_ONCE -> throw new IOException("The test has failed this write.");
+      case STALL -> {
+        while (hasStruck() && !ShutdownHookManager.get().isShutdownInProgress()) {
+          LockSupport.parkNanos(10_000_000);
+        }
+      }
+      case CRASH, FILL_DISK -> {}
+    }
+  }
+}
