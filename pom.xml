@@ -25,6 +25,7 @@
     <module>aggregate-job</module>
     <module>broker</module>
     <module>cli</module>
+    <module>e2e-tests/spark-home</module>
     <module>e2e-tests</module>
   </modules>
 
@@ -256,9 +257,11 @@
                     <include>com.fasterxml.jackson.datatype:jackson-datatype-jdk8</include>
                     <include>com.typesafe:config</include>
                     <include>dev.failsafe:failsafe</include>
+                    <include>info.picocli:picocli</include>
                     <include>org.apache.commons:commons-pool2</include>
                     <include>org.apache.kafka:kafka-clients</include>
                     <include>org.apache.spark:spark-avro_2.13</include>
+                    <include>org.apache.spark:spark-hadoop-cloud_2.13</include>
                     <include>org.apache.spark:spark-sql-kafka-0-10_2.13</include>
                     <include>org.apache.spark:spark-token-provider-kafka-0-10_2.13</include>
                   </includes>

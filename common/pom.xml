@@ -32,6 +32,19 @@
       <artifactId>spark-sql_2.13</artifactId>
       <scope>provided</scope>
     </dependency>
+    <!-- For its checkpoint writer alone. A store's own jars are the user's to add. -->
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-hadoop-cloud_2.13</artifactId>
+      <version>${spark.version}</version>
+      <scope>runtime</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>

@@ -52,6 +52,20 @@
       <artifactId>testcontainers-kafka</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- Only so that it is built first. -->
+    <dependency>
+      <groupId>io.millrace</groupId>
+      <artifactId>millrace-spark-home</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <build>
@@ -73,6 +87,7 @@
         <configuration>
           <systemPropertyVariables>
             <millrace.home>${project.basedir}/../cli/target/millrace</millrace.home>
+            <millrace.version>${project.version}</millrace.version>
             <broker.version>${broker.version}</broker.version>
           </systemPropertyVariables>
         </configuration>
@@ -94,7 +109,45 @@
       <id>long</id>
       <properties>
         <excludedGroups/>
+        <aws.version>2.59.7</aws.version>
       </properties>
+      <!-- Hadoop's S3 connector, with those parts of the SDK that it uses in place of the whole bundle. -->
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.hadoop</groupId>
+          <artifactId>hadoop-aws</artifactId>
+          <version>3.5.0</version>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>software.amazon.awssdk</groupId>
+              <artifactId>bundle</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>s3-transfer-manager</artifactId>
+          <version>${aws.version}</version>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>io.netty</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+            <exclusion>
+              <groupId>software.amazon.awssdk</groupId>
+              <artifactId>apache5-client</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>apache-client</artifactId>
+          <version>${aws.version}</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
     </profile>
   </profiles>
 </project>

@@ -25,7 +25,8 @@ final class AggregateCommand implements Runnable {
     Pipeline pipeline = options.load();
     try (Connection kafka = Connection.forSinks(pipeline, AggregateJob.settings(pipeline, names))) {
       Shutdown.await(
-          AggregateJob.start(kafka.startSpark(), kafka.pipeline(), names, ending.until()));
+          AggregateJob.start(
+              kafka.startSpark(ending.until()), kafka.pipeline(), names, ending.until()));
     }
   }
 }

@@ -3,6 +3,7 @@ package io.millrace.cli;
 import io.millrace.aggregate.settings.AggregationSettings;
 import io.millrace.aggregate.settings.SinkSettings;
 import io.millrace.common.SettingsException;
+import io.millrace.common.job.Until;
 import io.millrace.common.settings.Pipeline;
 import io.millrace.common.spark.Sessions;
 import java.net.URI;
@@ -57,6 +58,11 @@ final class Connection implements AutoCloseable {
   /** Starts Spark. Call it before {@link #pipeline()}, and both start side by side. */
   SparkSession startSpark() {
     return Sessions.start(pipeline);
+  }
+
+  /** The same for a job: one that runs until it is stopped serves Spark's UI and the metrics. */
+  SparkSession startSpark(Until until) {
+    return Sessions.start(pipeline, until);
   }
 
   @Override

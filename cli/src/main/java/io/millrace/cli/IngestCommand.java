@@ -20,7 +20,8 @@ final class IngestCommand implements Runnable {
     Pipeline pipeline = options.load();
     InletSettings.of(pipeline);
     try (Connection kafka = Connection.open(pipeline)) {
-      Shutdown.await(IngestJob.start(kafka.startSpark(), kafka.pipeline(), ending.until()));
+      Shutdown.await(
+          IngestJob.start(kafka.startSpark(ending.until()), kafka.pipeline(), ending.until()));
     }
   }
 }

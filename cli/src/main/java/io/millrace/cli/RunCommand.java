@@ -25,7 +25,7 @@ final class RunCommand implements Runnable {
     Pipeline pipeline = options.load();
     CheckCommand.checkSettings(pipeline);
     try (Connection kafka = Connection.open(pipeline)) {
-      SparkSession spark = kafka.startSpark();
+      SparkSession spark = kafka.startSpark(ending.until());
       if (direct
           ? Stored.of(spark, pipeline).events().exists()
           : DirectJob.wrote(spark, pipeline)) {

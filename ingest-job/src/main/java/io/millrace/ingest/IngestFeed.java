@@ -137,6 +137,7 @@ final class IngestFeed implements Feed {
             Progresses.toJson(reading.progress()));
     Skew.notes(tables.events().table().notes())
         .write(reading.progress().getCommits(), Json.write(skew));
+    inlet.gauges().set("ingest_skew", skew.ratio());
     inlet.finish(reading, batchId);
   }
 }

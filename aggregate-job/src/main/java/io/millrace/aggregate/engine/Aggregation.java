@@ -53,6 +53,7 @@ public final class Aggregation implements AutoCloseable {
     Arrays.fill(due, tally.batch() < 0 ? Micros.NEVER : Micros.NONE);
     this.outputs = new Outputs(design.target(home, input, remedy));
     manifest.store(home.checkpoint(), name);
+    tally.publish(design.gauges());
   }
 
   /** Runs the same guards, and writes nothing. */
@@ -129,6 +130,7 @@ public final class Aggregation implements AutoCloseable {
     Tally before = tally;
     tally = tally.next(batchId, reach, change, written);
     tally.store(home.checkpoint(), name);
+    tally.publish(design.gauges());
     LOG.info(
         "{}, batch {}: {} events, {} results, {} late in {} ms; {} waiting, {} keys; {}",
         name,

@@ -13,6 +13,7 @@ import io.millrace.common.SettingsException;
 import io.millrace.common.avro.Schemas;
 import io.millrace.common.job.QueryHome;
 import io.millrace.common.settings.Pipeline;
+import io.millrace.common.spark.Gauges;
 import io.millrace.common.spark.SqlExpression;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -59,6 +60,10 @@ public final class Design {
     } catch (SettingsException e) {
       throw new SettingsException("The aggregation " + settings.name() + ": " + e.getMessage(), e);
     }
+  }
+
+  Gauges gauges() {
+    return Gauges.of(pipeline).aggregation(settings.name());
   }
 
   public AggregationSettings settings() {

@@ -3,6 +3,7 @@ package io.millrace.aggregate.engine;
 import io.millrace.aggregate.fold.Counts;
 import io.millrace.aggregate.output.Outputs.Written;
 import io.millrace.common.Refusal;
+import io.millrace.common.spark.Gauges;
 import io.millrace.common.storage.Checkpoint;
 import io.millrace.common.storage.Json;
 import io.millrace.common.storage.Notes;
@@ -44,6 +45,22 @@ public record Tally(int format, long batch, Reach reach, Counts counts, Written 
 
   void store(Checkpoint checkpoint, String name) {
     notes(checkpoint, name).write(batch, Json.write(this));
+  }
+
+  void publish(Gauges gauges) {
+    gauges
+        .time("aggregation_frontier", reach.frontier())
+        .set("aggregation_batches_total", batch + 1)
+        .set("aggregation_ingested_total", reach.ingested())
+        .set("aggregation_applied_total", counts.applied())
+        .set("aggregation_filtered_total", counts.filtered())
+        .set("aggregation_duplicates_total", counts.duplicates())
+        .set("aggregation_late_total", counts.late())
+        .set("aggregation_results_total", counts.results())
+        .set("aggregation_waiting", counts.waiting())
+        .set("aggregation_keys", counts.keys())
+        .set("aggregation_state_bytes", counts.stateBytes())
+        .set("aggregation_crowded_groups", counts.crowdedGroups());
   }
 
   private static Notes notes(Checkpoint checkpoint, String name) {

@@ -54,7 +54,7 @@ public final class Submitted {
       Pipeline pipeline = Pipeline.load(line.file, line.overrides);
       Plugins.addJars(pipeline);
       check.accept(pipeline);
-      SparkSession spark = Sessions.start(pipeline);
+      SparkSession spark = Sessions.start(pipeline, line.ending.until());
       Shutdown.await(
           job.apply(spark, new Given(pipeline, line.names, line.rebuild, line.ending.until())));
       spark.stop();

@@ -1,5 +1,6 @@
 package io.millrace.common.spark;
 
+import com.codahale.metrics.MetricRegistry;
 import io.millrace.common.Refusal;
 import java.util.Objects;
 import java.util.Optional;
@@ -24,7 +25,7 @@ import scala.Tuple2;
 import scala.collection.immutable.Map;
 
 /**
- * The use of Spark's internal streaming and row APIs.
+ * The use of Spark's internal streaming, row and metrics APIs.
  *
  * <p>A source of the public connector API cannot hand Spark an RDD, and so can neither read Delta
  * files nor look at a batch before it names the batch's frontier; the V1 {@code Source} can. And
@@ -88,6 +89,22 @@ public final class Internals {
         String name,
         Map<String, String> options) {
       return Objects.requireNonNull(SOURCES.remove(options.apply("id")));
+    }
+  }
+
+  /**
+   * Spark makes this by name. The public way to its metrics, a plugin, would take the setting
+   * {@code spark.plugins} from the cluster.
+   */
+  public static final class Metrics implements org.apache.spark.metrics.source.Source {
+    @Override
+    public String sourceName() {
+      return "millrace";
+    }
+
+    @Override
+    public MetricRegistry metricRegistry() {
+      return Gauges.REGISTRY;
     }
   }
 

@@ -1,21 +1,34 @@
 package io.millrace.common.spark;
 
 import com.typesafe.config.Config;
+import io.millrace.common.job.Until;
 import io.millrace.common.settings.Pipeline;
 import io.millrace.common.settings.Settings;
+import java.util.OptionalInt;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.SparkConf;
 import org.apache.spark.sql.SparkSession;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Starts Spark for a pipeline. */
 public final class Sessions {
+  private static final Logger LOG = LoggerFactory.getLogger(Sessions.class);
+  private static final String PARTITIONS = "spark.sql.shuffle.partitions";
+
   private Sessions() {}
+
+  /** For work that ends by itself. */
+  public static SparkSession start(Pipeline pipeline) {
+    return start(pipeline, Until.CAUGHT_UP);
+  }
 
   /**
    * What {@code spark-submit} or the cluster sets wins over the pipeline's {@code spark} block,
    * which wins over Millrace's defaults.
    */
-  public static SparkSession start(Pipeline pipeline) {
+  public static SparkSession start(Pipeline pipeline, Until until) {
     SparkConf conf = new SparkConf();
     fillIn(conf, pipeline.config().getConfig("spark"));
     conf.setIfMissing("spark.app.name", "millrace " + pipeline.name());
@@ -23,6 +36,16 @@ public final class Sessions {
     if (conf.get("spark.master").startsWith("local")) {
       fillIn(conf, Settings.reference("millrace-spark.local"));
       conf.setIfMissing("spark.sql.warehouse.dir", pipeline.storage() + "/warehouse");
+      // Without this variable, Spark's UI would listen on every address of the machine.
+      boolean serves = until == Until.STOPPED && System.getenv("SPARK_LOCAL_IP") != null;
+      conf.setIfMissing("spark.ui.enabled", Boolean.toString(serves));
+    } else {
+      requestedCores(conf)
+          .ifPresent(cores -> conf.setIfMissing(PARTITIONS, Integer.toString(cores)));
+      fillIn(conf, Settings.reference("millrace-spark.cluster"));
+    }
+    if (pipeline.checkpoints().startsWith("s3a:")) {
+      fillIn(conf, Settings.reference("millrace-spark.checkpoints-on-s3"));
     }
     if (!pipeline.jars().isEmpty()) {
       Stream<String> submitted = Stream.of(conf.get("spark.jars", "")).filter(j -> !j.isEmpty());
@@ -31,10 +54,32 @@ public final class Sessions {
           String.join(",", Stream.concat(submitted, pipeline.jars().stream()).toList()));
     }
     SparkSession spark = SparkSession.builder().config(conf).getOrCreate();
-    if (!conf.contains("spark.sql.shuffle.partitions")) {
-      spark.conf().set("spark.sql.shuffle.partitions", spark.sparkContext().defaultParallelism());
+    if (!conf.contains(PARTITIONS)) {
+      spark.conf().set(PARTITIONS, spark.sparkContext().defaultParallelism());
+    }
+    if (spark.sparkContext().uiWebUrl().isDefined()) {
+      LOG.info(
+          "Spark UI at {}, with metrics under /metrics/prometheus/",
+          spark.sparkContext().uiWebUrl().get());
     }
     return spark;
+  }
+
+  /**
+   * The cores that a cluster is asked for. Spark's own default parallelism counts only the
+   * executors that have registered, and a new checkpoint would keep that number for good.
+   */
+  static OptionalInt requestedCores(SparkConf conf) {
+    int executors =
+        conf.getBoolean("spark.dynamicAllocation.enabled", false)
+            ? conf.getInt("spark.dynamicAllocation.maxExecutors", 0)
+            : conf.getInt("spark.executor.instances", 0);
+    return IntStream.of(
+            conf.getInt("spark.default.parallelism", 0),
+            conf.getInt("spark.cores.max", 0),
+            executors * conf.getInt("spark.executor.cores", 1))
+        .filter(cores -> cores > 0)
+        .findFirst();
   }
 
   private static void fillIn(SparkConf conf, Config block) {

@@ -11,13 +11,16 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.Arrays;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.CreateFlag;
 import org.apache.hadoop.fs.FileAlreadyExistsException;
 import org.apache.hadoop.fs.FileContext;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Options.CreateOpts;
 import org.apache.hadoop.fs.Options.Rename;
 import org.apache.hadoop.fs.Path;
@@ -28,10 +31,15 @@ import org.apache.spark.sql.SparkSession;
  * Failures of the store are {@link UncheckedIOException}s.
  */
 public final class Folder {
+  /** Hadoop shares a store's {@link FileSystem}, but opens new connections for each context. */
+  private static final Map<URI, FileContext> CONTEXTS = new HashMap<>();
+
+  private final FileSystem store;
   private final FileContext files;
   private final Path path;
 
-  private Folder(FileContext files, Path path) {
+  private Folder(FileSystem store, FileContext files, Path path) {
+    this.store = store;
     this.files = files;
     this.path = path;
   }
@@ -43,12 +51,14 @@ public final class Folder {
   static Folder at(Configuration conf, String uri) {
     try {
       Path given = new Path(uri);
-      Path path = given.getFileSystem(conf).makeQualified(given);
+      FileSystem store = given.getFileSystem(conf);
+      Path path = store.makeQualified(given);
       // Hadoop's own local rename deletes its target first, so a reader could find nothing.
       return new Folder(
+          store,
           isLocal(path)
               ? FileContext.getFileContext(new LocalContext(URI.create("file:///"), conf), conf)
-              : FileContext.getFileContext(path.toUri(), conf),
+              : context(store.getUri(), conf),
           path);
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot open " + uri + ": " + e.getMessage(), e);
@@ -57,8 +67,18 @@ public final class Folder {
     }
   }
 
+  private static synchronized FileContext context(URI store, Configuration conf)
+      throws IOException {
+    FileContext context = CONTEXTS.get(store);
+    if (context == null) {
+      context = FileContext.getFileContext(store, conf);
+      CONTEXTS.put(store, context);
+    }
+    return context;
+  }
+
   public Folder child(String name) {
-    return new Folder(files, new Path(path, name));
+    return new Folder(store, files, new Path(path, name));
   }
 
   /** With its scheme, in the form that Hadoop and Spark take. */
@@ -135,17 +155,33 @@ public final class Folder {
   }
 
   private void publish(String name, String text, Rename rename) {
+    Path target = new Path(path, name);
+    byte[] content = text.getBytes(UTF_8);
+    try {
+      if (!ObjectStore.holds(store, target)) {
+        renameInto(target, content, rename);
+      } else if (rename == Rename.OVERWRITE) {
+        ObjectStore.put(store, target, content);
+      } else if (!ObjectStore.putIfAbsent(store, target, content)) {
+        throw new FileAlreadyExistsException(target.toString());
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot write " + this + "/" + name + ": " + e, e);
+    }
+  }
+
+  private void renameInto(Path target, byte[] content, Rename rename) throws IOException {
     String temporaryName = "." + UUID.randomUUID() + ".tmp";
     Path temporary = new Path(path, temporaryName);
     try {
       try (OutputStream out =
           files.create(temporary, EnumSet.of(CreateFlag.CREATE), CreateOpts.createParent())) {
-        out.write(text.getBytes(UTF_8));
+        out.write(content);
       }
-      files.rename(temporary, new Path(path, name), rename);
+      files.rename(temporary, target, rename);
     } catch (IOException e) {
       delete(temporaryName);
-      throw new UncheckedIOException("Cannot write " + this + "/" + name + ": " + e, e);
+      throw e;
     }
   }
 

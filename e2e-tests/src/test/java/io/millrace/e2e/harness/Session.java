@@ -53,7 +53,7 @@ public record Session(
         key, start, later.end, visits + later.visits, cents + later.cents, first, later.last);
   }
 
-  static Session of(Row row) {
+  public static Session of(Row row) {
     return new Session(
         row.getAs("key"),
         row.getAs("start_time"),

@@ -13,6 +13,7 @@ import io.millrace.common.schema.Progress;
 import io.millrace.common.settings.Pipeline;
 import io.millrace.common.sink.KafkaOutput;
 import io.millrace.common.spark.Block;
+import io.millrace.common.spark.Gauges;
 import io.millrace.common.spark.Packer;
 import io.millrace.common.storage.Notes;
 import io.millrace.ingest.intake.Intake;
@@ -78,6 +79,7 @@ public final class Inlet implements AutoCloseable {
       noteMissingTopics();
       discover(committed.getSequence() == 0 ? settings.start() : Start.EARLIEST);
       side.takeBackUncommitted(progress);
+      Metrics.publish(gauges(), progress);
     } catch (RuntimeException e) {
       cluster.close();
       throw e;
@@ -91,6 +93,10 @@ public final class Inlet implements AutoCloseable {
           losses.stream().map(Survey.Loss::description).collect(joining("; ", "", ". "))
               + SideTables.REMEDY);
     }
+  }
+
+  public Gauges gauges() {
+    return Gauges.of(pipeline);
   }
 
   public Progress progress() {
@@ -166,6 +172,7 @@ public final class Inlet implements AutoCloseable {
   public void publish(Progress next) {
     heartbeats.write(next.getSequence(), Progresses.toJson(next));
     progress = next;
+    Metrics.publish(gauges(), next);
   }
 
   @Override
