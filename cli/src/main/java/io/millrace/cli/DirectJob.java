@@ -81,7 +81,7 @@ public final class DirectJob {
 
   /** Runs the guards of a start, and writes nothing. */
   void check(StructType columns) {
-    SideTables.check(spark, pipeline, home);
+    SideTables.check(spark, pipeline, home, REMEDY);
     for (AggregationSettings one : settings) {
       Aggregation.check(new Design(spark, pipeline, one, columns), home, input(), REMEDY);
     }
@@ -91,7 +91,7 @@ public final class DirectJob {
     return home.errand(
         "maintain",
         request -> {
-          try (SideTables side = new SideTables(spark, pipeline, home)) {
+          try (SideTables side = new SideTables(spark, pipeline, home, REMEDY)) {
             return maintain(side);
           }
         });
@@ -104,7 +104,7 @@ public final class DirectJob {
       open(intake, aggregations);
       Progress progress = committed(home);
       heartbeats(home).deleteAfter(progress.getSequence());
-      try (SideTables side = new SideTables(spark, pipeline, home);
+      try (SideTables side = new SideTables(spark, pipeline, home, REMEDY);
           Inlet inlet = new Inlet(spark, pipeline, until, side, heartbeats(home), progress)) {
         Hourly hourly = new Hourly();
         Runnable betweenBatches =

@@ -49,7 +49,7 @@ final class RecoverCommand implements Runnable {
     IngestRecovery ingest = new IngestRecovery(spark, pipeline);
     boolean any = take(ingest.steps(), ingest::apply);
     for (AggregationSettings settings : AggregationSettings.of(pipeline, List.of())) {
-      // Without events there is nothing to rebuild from yet; its next start says what to do.
+
       if (stored.events().exists()) {
         any |=
             take(
@@ -59,6 +59,11 @@ final class RecoverCommand implements Runnable {
                 () ->
                     AggregateJob.rebuild(spark, pipeline, settings.name(), false, Until.CAUGHT_UP)
                         .await());
+      } else if (stored.tally(settings.name()).isPresent()) {
+        System.out.printf(
+            "- %1$s was computed from the lost table. Once `millrace ingest` has caught up, run `millrace rebuild CONF %1$s --yes`.%n",
+            settings.name());
+        any = true;
       }
     }
     return any;
@@ -78,7 +83,7 @@ final class RecoverCommand implements Runnable {
       return take(
           recovery.steps(),
           () -> {
-            try (SideTables side = new SideTables(spark, pipeline, home)) {
+            try (SideTables side = new SideTables(spark, pipeline, home, DirectJob.REMEDY)) {
               recovery.apply(side, DirectJob.heartbeats(home));
             }
           });

@@ -1,7 +1,6 @@
 package io.millrace.ingest;
 
 import io.millrace.common.Progresses;
-import io.millrace.common.Refusal;
 import io.millrace.common.avro.Schemas;
 import io.millrace.common.schema.Progress;
 import io.millrace.common.sink.Batch;
@@ -12,7 +11,6 @@ import io.millrace.common.storage.Json;
 import io.millrace.ingest.inlet.Inlet;
 import io.millrace.ingest.inlet.InletSettings;
 import io.millrace.ingest.inlet.Reading;
-import io.millrace.ingest.inlet.SideTables;
 import io.millrace.ingest.intake.Intake;
 import io.millrace.ingest.progress.Plan;
 import java.util.Optional;
@@ -89,9 +87,7 @@ final class IngestFeed implements Feed {
       current = null;
       return JavaSparkContext.fromSparkContext(spark.sparkContext()).emptyRDD();
     }
-    if (!plan.startsAt(progress)) {
-      throw new Refusal("The checkpoint and the table events disagree. " + SideTables.REMEDY);
-    }
+    IngestTables.requireFits(plan, progress);
     Current read = read(plan);
     Optional<Intake> evolved = read.reading.outgrewSchema() ? intake.evolved() : Optional.empty();
     if (evolved.isPresent()) {

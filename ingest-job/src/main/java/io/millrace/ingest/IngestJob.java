@@ -87,7 +87,10 @@ public final class IngestJob {
         request -> {
           Intake intake = Intake.create(spark, pipeline);
           try (IngestTables tables = new IngestTables(spark, pipeline, home, intake.columns())) {
-            return new Chores(spark, tables, tables::resume, progress -> {}).run(request, intake);
+            // A replay's commit would pass for that of a batch which a crash cut short.
+            tables.side().takeBackUncommitted(tables.resume());
+            return new Chores(spark, tables, () -> IngestTables.progress(events), progress -> {})
+                .run(request, intake);
           }
         });
   }

@@ -7,6 +7,7 @@ import io.millrace.common.storage.WriterLock;
 import io.millrace.delta.Table;
 import io.millrace.ingest.inlet.Recovery;
 import io.millrace.ingest.inlet.SideTables;
+import io.millrace.ingest.intake.Intake;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -40,7 +41,7 @@ public final class IngestRecovery {
                     problem
                         + (events.exists()
                             ? "Drop ingest's checkpoint, and go on from the last commit in events."
-                            : "Drop ingest's checkpoint, and read the topics from their start.")
+                            : "Drop ingest's checkpoint, and read the topics again, from source.start.")
                         + " `millrace audit` then names any record that no table has."));
     steps.addAll(Recovery.plan(pipeline, IngestTables.progress(events)).steps());
     return steps;
@@ -59,7 +60,8 @@ public final class IngestRecovery {
   }
 
   private Optional<String> mismatch() {
-    StructType columns = events.exists() ? events.schema() : new StructType();
+    StructType columns =
+        events.exists() ? events.schema() : Intake.create(spark, pipeline).columns();
     return Refusal.endingIn(
         SideTables.REMEDY, () -> IngestTables.check(spark, pipeline, home, columns));
   }

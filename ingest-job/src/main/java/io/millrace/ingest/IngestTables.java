@@ -1,5 +1,6 @@
 package io.millrace.ingest;
 
+import static io.millrace.ingest.inlet.SideTables.REMEDY;
 import static org.apache.spark.sql.functions.col;
 
 import io.millrace.common.EventColumns;
@@ -9,6 +10,7 @@ import io.millrace.common.job.QueryHome;
 import io.millrace.common.schema.PartitionProgress;
 import io.millrace.common.schema.Progress;
 import io.millrace.common.settings.Pipeline;
+import io.millrace.common.storage.Json;
 import io.millrace.common.storage.Notes;
 import io.millrace.delta.DeltaSink;
 import io.millrace.delta.Table;
@@ -16,6 +18,7 @@ import io.millrace.delta.Table.Commit;
 import io.millrace.delta.TableSpec;
 import io.millrace.ingest.inlet.Positions;
 import io.millrace.ingest.inlet.SideTables;
+import io.millrace.ingest.progress.Plan;
 import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -45,10 +48,12 @@ final class IngestTables implements AutoCloseable {
     this.pipeline = pipeline;
     this.home = home;
     requireSameKey(events(spark, pipeline), pipeline);
+    // Opening creates a table, so the other tables' guards come first.
+    SideTables.check(spark, pipeline, home, REMEDY);
     this.events = open(columns);
     try {
       events.table().notes().write(KEY_NOTE, pipeline.sourceKey());
-      this.side = new SideTables(spark, pipeline, home);
+      this.side = new SideTables(spark, pipeline, home, REMEDY);
     } catch (RuntimeException e) {
       events.close();
       throw e;
@@ -58,8 +63,23 @@ final class IngestTables implements AutoCloseable {
   /** Runs the guards, and writes nothing. */
   static void check(SparkSession spark, Pipeline pipeline, QueryHome home, StructType columns) {
 
-    DeltaSink.check(spark, spec(pipeline), columns, home.checkpoint(), SideTables.options(home));
-    SideTables.check(spark, pipeline, home);
+    DeltaSink.check(
+        spark, spec(pipeline), columns, home.checkpoint(), SideTables.options(home, REMEDY));
+    SideTables.check(spark, pipeline, home, REMEDY);
+    // The plan before the progress: beside a running job, the table is then never behind it.
+    home.checkpoint().lastPlanned().stream()
+        .boxed()
+        .findFirst()
+        .flatMap(home.checkpoint()::offset)
+        .map(text -> Json.read(text, Plan.class))
+        .ifPresent(plan -> requireFits(plan, progress(events(spark, pipeline))));
+  }
+
+  /** Refuses a logged batch that is neither committed nor the next one. */
+  static void requireFits(Plan plan, Progress progress) {
+    if (!plan.isReadBy(progress) && !plan.startsAt(progress)) {
+      throw new Refusal("The checkpoint and the table events disagree. " + REMEDY);
+    }
   }
 
   /** Refuses another key than the stored events have: one key's events would fall apart. */
@@ -152,7 +172,7 @@ final class IngestTables implements AutoCloseable {
 
   private DeltaSink open(StructType columns) {
     return DeltaSink.open(
-        spark, spec(pipeline), columns, home.checkpoint(), SideTables.options(home));
+        spark, spec(pipeline), columns, home.checkpoint(), SideTables.options(home, REMEDY));
   }
 
   private static TableSpec spec(Pipeline pipeline) {

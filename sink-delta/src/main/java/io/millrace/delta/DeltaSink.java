@@ -28,8 +28,15 @@ public final class DeltaSink implements Sink {
    * @param owner names the writer; a table takes only the one that created it
    * @param upsertKeys the columns that identify a row, or none to append
    * @param remedy the sentence that ends a refusal, with the way out
+   * @param fixedShape of a writer that never replaces its table: the way out of a changed column
+   *     type or partitioning
    */
-  public record Options(String owner, List<String> upsertKeys, String remedy) {
+  public record Options(
+      String owner, List<String> upsertKeys, String remedy, Optional<String> fixedShape) {
+    public Options(String owner, List<String> upsertKeys, String remedy) {
+      this(owner, upsertKeys, remedy, Optional.empty());
+    }
+
     public Options {
       upsertKeys = List.copyOf(upsertKeys);
     }
@@ -184,7 +191,8 @@ public final class DeltaSink implements Sink {
 
   private void apply(Log.State state, Batch batch, @Nullable String note) {
     if (state.has(batch)) {
-      return; // The conflict behind this retry was the same batch, from a writer that lost its lock.
+      return; // The conflict behind this retry was the same batch, from a writer that lost its
+              // lock.
     }
     if (batch.mode() == Batch.Mode.REPLACE) {
       replace(state, batch, note);

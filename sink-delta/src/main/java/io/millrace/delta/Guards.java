@@ -47,7 +47,7 @@ final class Guards {
         requireNoOtherQuery(receipt, state);
       }
       // Until a batch has committed, the first may yet replace the table, columns and all.
-      if (checkpoint.lastCommitted().isPresent()) {
+      if (checkpoint.lastCommitted().isPresent() || options.fixedShape().isPresent()) {
         requireFit(state, columns);
       }
     }
@@ -80,17 +80,18 @@ final class Guards {
 
   /** Refuses columns or partitions that the table cannot take without being replaced. */
   void requireFit(Log.State state, StructType columns) {
+    String remedy = options.fixedShape().orElse(options.remedy());
     List<String> changed = Columns.compare(state.schema(), columns).changed();
     if (!changed.isEmpty()) {
       throw new Refusal(
           "A column of the table %s has changed its type: %s. Change it back, or else: %s"
-              .formatted(table, String.join("; ", changed), options.remedy()));
+              .formatted(table, String.join("; ", changed), remedy));
     }
     List<String> wanted = table.spec().partitionBy();
     if (!wanted.toString().equalsIgnoreCase(state.partitionBy().toString())) {
       throw new Refusal(
           "The table %s is partitioned by %s, but partition-by = %s. Change it back, or else: %s"
-              .formatted(table, state.partitionBy(), wanted, options.remedy()));
+              .formatted(table, state.partitionBy(), wanted, remedy));
     }
   }
 

@@ -3,6 +3,7 @@ package io.millrace.common.sink;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.struct;
 
+import io.millrace.common.settings.Settings;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.spark.sql.Column;
@@ -16,7 +17,9 @@ public final class KafkaOutput {
   /** The rows have the columns {@code key}, {@code value} and {@code headers}. */
   public static void send(Dataset<Row> rows, Map<String, String> client, String topic) {
     Map<String, String> options = new HashMap<>();
-    client.forEach((key, value) -> options.put("kafka." + key, value));
+    Map<String, String> settings = Settings.flatten(Settings.reference("millrace-kafka-output"));
+    settings.putAll(client);
+    settings.forEach((key, value) -> options.put("kafka." + key, value));
     rows.write().format("kafka").options(options).option("topic", topic).save();
   }
 

@@ -2,6 +2,7 @@ package io.millrace.e2e.harness;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.typesafe.config.ConfigUtil;
 import io.millrace.cli.EmbeddedBroker;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -15,6 +16,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -30,7 +32,11 @@ import org.testcontainers.DockerClientFactory;
 import org.testcontainers.kafka.KafkaContainer;
 
 /** A test's way to a Kafka cluster. */
-public record Kafka(String bootstrapServers) {
+public record Kafka(String bootstrapServers, Map<String, String> login) {
+  public Kafka(String bootstrapServers) {
+    this(bootstrapServers, Map.of());
+  }
+
   /** The one broker of this JVM, which ends with it. Tests that stop a broker start their own. */
   public static Kafka shared() {
     return Shared.KAFKA;
@@ -40,9 +46,17 @@ public record Kafka(String bootstrapServers) {
     return new Kafka(broker.bootstrapServers());
   }
 
-  /** The line of a pipeline file that points at this cluster. */
+  /** The lines of a pipeline file that point at this cluster. */
   public String setting() {
-    return "kafka.bootstrap.servers = \"" + bootstrapServers + "\"\n";
+    return settings(Map.of()).entrySet().stream()
+        .map(
+            entry ->
+                "kafka."
+                    + entry.getKey()
+                    + " = "
+                    + ConfigUtil.quoteString(entry.getValue().toString())
+                    + "\n")
+        .collect(Collectors.joining());
   }
 
   /** Makes a topic with a name of its own, and returns that. */
@@ -130,6 +144,7 @@ public record Kafka(String bootstrapServers) {
 
   private Map<String, Object> settings(Map<String, ?> more) {
     Map<String, Object> settings = new HashMap<>(more);
+    settings.putAll(login);
     settings.put("bootstrap.servers", bootstrapServers);
     return settings;
   }

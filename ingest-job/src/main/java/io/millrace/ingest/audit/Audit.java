@@ -23,6 +23,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.Dataset;
@@ -60,7 +61,12 @@ public final class Audit {
         Skipped.readAll(Table.of(spark, TableSpec.of(pipeline, Skipped.TABLE))).stream()
             .filter(range -> range.firstOffset() < read.getOrDefault(range.name(), 0L))
             .toList();
-    Offsets kafka = inKafka(spark, pipeline, progress);
+    Survey survey;
+    Offsets kafka;
+    try (Cluster cluster = new Cluster(pipeline, InletSettings.of(pipeline).subscription())) {
+      survey = cluster.survey();
+      kafka = inKafka(spark, cluster.reader(), survey, progress);
+    }
 
     List<PartitionAudit> audits = new ArrayList<>();
     for (PartitionProgress part : progress.getPartitions()) {
@@ -85,7 +91,15 @@ public final class Audit {
             && events.isPresent()
             && lacking <= events.get().table().rowsDeleted() - expired;
     Finding.Verdict verdict = deleted ? Finding.Verdict.DELETED : Finding.Verdict.MISSING;
-    return audits.stream().flatMap(audit -> audit.findings(verdict).stream()).toList();
+    return Stream.concat(
+            audits.stream().flatMap(audit -> audit.findings(verdict).stream()),
+            survey.losses(progress).stream()
+                .map(
+                    loss ->
+                        new Finding(
+                            Finding.Verdict.MISSING,
+                            loss.description() + ". " + SideTables.REMEDY)))
+        .toList();
   }
 
   /** The {@code events} table at one version. */
@@ -123,38 +137,36 @@ public final class Audit {
     return offsets;
   }
 
-  private static Offsets inKafka(SparkSession spark, Pipeline pipeline, Progress progress) {
-    try (Cluster cluster = new Cluster(pipeline, InletSettings.of(pipeline).subscription())) {
-      Survey survey = cluster.survey();
-      List<Range> ranges = new ArrayList<>();
-      for (PartitionProgress part : survey.knownTo(progress)) {
-        survey
-            .find(part)
-            .map(
-                extent ->
-                    new Range(
-                        part.getTopic(),
-                        part.getPartition(),
-                        Math.max(part.getStartOffset(), extent.earliest()),
-                        Math.min(part.getOffset(), extent.stable()),
-                        extent.end()))
-            .ifPresent(ranges::add);
-      }
-      RangeReader reader = cluster.reader();
-      return merge(
-          JavaSparkContext.fromSparkContext(spark.sparkContext())
-              .parallelize(ranges, Math.max(1, ranges.size()))
-              .map(
-                  range -> {
-                    Offsets offsets = new Offsets();
-                    String name = range.name();
-                    RangeReader.Cursor cursor = reader.open();
-                    for (cursor.seek(range); cursor.hasMore(); ) {
-                      cursor.poll().forEach(record -> offsets.add(name, record.offset()));
-                    }
-                    return offsets;
-                  }));
+  private static Offsets inKafka(
+      SparkSession spark, RangeReader reader, Survey survey, Progress progress) {
+    List<Range> ranges = new ArrayList<>();
+    for (PartitionProgress part : survey.knownTo(progress)) {
+      survey
+          .find(part)
+          .map(
+              extent ->
+                  new Range(
+                      part.getTopic(),
+                      part.getPartition(),
+                      Math.max(part.getStartOffset(), extent.earliest()),
+                      Math.min(part.getOffset(), extent.stable()),
+                      extent.end()))
+          .ifPresent(ranges::add);
     }
+
+    return merge(
+        JavaSparkContext.fromSparkContext(spark.sparkContext())
+            .parallelize(ranges, Math.max(1, ranges.size()))
+            .map(
+                range -> {
+                  Offsets offsets = new Offsets();
+                  String name = range.name();
+                  RangeReader.Cursor cursor = reader.open();
+                  for (cursor.seek(range); cursor.hasMore(); ) {
+                    cursor.poll().forEach(record -> offsets.add(name, record.offset()));
+                  }
+                  return offsets;
+                }));
   }
 
   private static Offsets merge(JavaRDD<Offsets> parts) {

@@ -25,14 +25,21 @@ import org.apache.spark.sql.Row;
  */
 public record Expiry(SideTables side, Instant cutoff) {
   public String events(Table events) {
-    return expire(events, Positions.EVENTS, EventColumns.TIME, Skipped.EXPIRED_EVENTS);
+    return expire(
+        events,
+        Positions.EVENTS,
+        EventColumns.TIME,
+        col(EventColumns.REPLAYED),
+        Skipped.EXPIRED_EVENTS);
   }
 
   public String rejects() {
-    return expire(side.rejects(), Positions.REJECTS, "timestamp", Skipped.EXPIRED_REJECTS);
+    return expire(
+        side.rejects(), Positions.REJECTS, "timestamp", lit(false), Skipped.EXPIRED_REJECTS);
   }
 
-  private String expire(Table table, Positions at, String time, String reason) {
+  /** A replayed row may have joined a run of offsets after that run expired. */
+  private String expire(Table table, Positions at, String time, Column replayed, String reason) {
     Column offset = col(at.offset());
     Map<String, Long> floors = new HashMap<>();
     for (Row row :
@@ -53,7 +60,8 @@ public record Expiry(SideTables side, Instant cutoff) {
     List<Skipped> expired =
         table
             .read()
-            .where(at.before(floors).and(not(coalesce(at.before(recorded), lit(false)))))
+            .where(
+                at.before(floors).and(replayed.or(not(coalesce(at.before(recorded), lit(false))))))
             .groupBy(at.topic(), at.partition())
             .agg(min(offset), max(offset), count(offset))
             .withColumn("reason", lit(reason))

@@ -36,25 +36,32 @@ public final class SideTables implements AutoCloseable {
   public static final String REJECTS = "rejects";
   public static final String REMEDY = "`millrace recover` shows what going on would mean.";
 
+  private static final String RESHAPE =
+      "Start anew on another storage. For a column, you can also give the new type to a new field, or pin the stored columns with source.schema.";
+
   private static final StructType REJECT_COLUMNS = Schemas.columns(Reject.getClassSchema());
 
   private final SparkSession spark;
   private final Pipeline pipeline;
   private final QueryHome home;
+  private final String remedy;
   private final DeltaSink rejects;
 
   /** Most pipelines skip nothing, so the table is made when it is first needed. */
   private @Nullable DeltaSink skipped;
 
-  public SideTables(SparkSession spark, Pipeline pipeline, QueryHome home) {
+  /** The remedy is the sentence that ends a refusal. */
+  public SideTables(SparkSession spark, Pipeline pipeline, QueryHome home, String remedy) {
+    check(spark, pipeline, home, remedy);
     this.spark = spark;
     this.pipeline = pipeline;
     this.home = home;
+    this.remedy = remedy;
     this.rejects = open(REJECTS, REJECT_COLUMNS);
   }
 
   /** Runs the guards, and writes nothing. */
-  public static void check(SparkSession spark, Pipeline pipeline, QueryHome home) {
+  public static void check(SparkSession spark, Pipeline pipeline, QueryHome home, String remedy) {
     Map.of(REJECTS, REJECT_COLUMNS, Skipped.TABLE, Skipped.COLUMNS)
         .forEach(
             (name, columns) ->
@@ -63,11 +70,11 @@ public final class SideTables implements AutoCloseable {
                     TableSpec.of(pipeline, name),
                     columns,
                     home.checkpoint(),
-                    options(home)));
+                    options(home, remedy)));
   }
 
-  public static DeltaSink.Options options(QueryHome home) {
-    return new DeltaSink.Options(home.queryName(), List.of(), REMEDY);
+  public static DeltaSink.Options options(QueryHome home, String remedy) {
+    return new DeltaSink.Options(home.queryName(), List.of(), remedy, Optional.of(RESHAPE));
   }
 
   public Table rejects() {
@@ -177,6 +184,6 @@ public final class SideTables implements AutoCloseable {
 
   private DeltaSink open(String name, StructType columns) {
     return DeltaSink.open(
-        spark, TableSpec.of(pipeline, name), columns, home.checkpoint(), options(home));
+        spark, TableSpec.of(pipeline, name), columns, home.checkpoint(), options(home, remedy));
   }
 }
