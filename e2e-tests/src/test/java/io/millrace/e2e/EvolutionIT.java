@@ -1,0 +1,118 @@
+package io.millrace.e2e;
+
+import static io.millrace.e2e.harness.Rig.eventually;
+import static io.millrace.e2e.harness.Visit.at;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.aggregate.AggregateJob;
+import io.millrace.cli.Chain;
+import io.millrace.common.SharedSpark;
+import io.millrace.common.job.Job;
+import io.millrace.common.job.Until;
+import io.millrace.e2e.harness.Avro;
+import io.millrace.e2e.harness.Operator;
+import io.millrace.e2e.harness.Result;
+import io.millrace.e2e.harness.Rig;
+import io.millrace.e2e.harness.Visit;
+import io.millrace.ingest.registry.LoopbackRegistry;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Schemas that change under a running pipeline. */
+class EvolutionIT {
+  private static final String WITH_COUPON =
+      Visit.SCHEMA.replace(
+          "}]}", "}, {\"name\": \"coupon\", \"type\": \"string\", \"default\": \"\"}]}");
+  private static final String CENTS_AS_TEXT =
+      Visit.SCHEMA.replace("\"cents\", \"type\": \"long\"", "\"cents\", \"type\": \"string\"");
+
+  @TempDir Path folder;
+
+  @Test
+  void aFieldAddedToTheFileBecomesAColumnAndAChangedTypeIsRefused() throws IOException {
+    Rig rig = new Rig(folder, 1, "aggregations.newest { type = latest, expected-keys = 10 }");
+    Operator operator = new Operator(rig);
+    rig.send(at(0, "ann", 0, "a")).run("ingest", "--once");
+    try (Job aggregate =
+        AggregateJob.start(SharedSpark.session(), rig.pipeline(), List.of(), Until.STOPPED)) {
+      eventually().until(() -> rig.tally().reach().read() == 1);
+
+      rig.write("visit.avsc", WITH_COUPON);
+      rig.kafka()
+          .send(
+              rig.topic(),
+              0,
+              List.of(at(0, "bob", 1, "b").json().replace("}", ",\"coupon\":\"X1\"}")));
+      rig.run("ingest", "--once");
+
+      eventually().until(() -> rig.tally().reach().read() == 2);
+      assertThat(aggregate.isDone()).isFalse();
+    }
+    rig.run("aggregate", "--drain");
+    assertThat(operator.column("events", "coupon")).containsExactlyInAnyOrder(null, "X1");
+    assertThat(operator.column("sessions", "key")).containsExactlyInAnyOrder("ann", "bob");
+    assertThat(operator.column("newest", "concat(key, page)"))
+        .containsExactlyInAnyOrder("anna", "bobb");
+
+    rig.write("visit.avsc", CENTS_AS_TEXT);
+    String refusal = operator.refusal("ingest", "--once");
+    assertThat(refusal)
+        .contains("cents is bigint in the table and string now", "new field")
+        .doesNotContain("recover");
+    operator.delete("checkpoints/ingest");
+    assertThat(operator.refusal("check")).isEqualTo(refusal);
+  }
+
+  @Test
+  void aRunningPipelineFollowsTheRegistryAndReplaysWhatItOnceCouldNotRead() {
+    try (LoopbackRegistry registry = new LoopbackRegistry()) {
+      Rig rig =
+          new Rig(
+              folder,
+              1,
+              "source { format = avro, schema = null, registry { subject = visits, url = \"%s\" } }"
+                  .formatted(registry.url()));
+      Operator operator = new Operator(rig);
+      send(
+          rig,
+          registry.register("visits", Visit.SCHEMA, "AVRO"),
+          Avro.encode(Visit.SCHEMA, at(0, "ann", 0, "a")));
+      try (Job chain = Chain.start(SharedSpark.session(), rig.pipeline(), Until.STOPPED)) {
+        eventually().until(() -> rig.tally().reach().read() == 1);
+
+        int second = registry.register("visits", WITH_COUPON, "AVRO");
+        send(rig, second + 1, Avro.encode(WITH_COUPON, at(0, "ann", 2, "c"), "X2"));
+        send(rig, second, Avro.encode(WITH_COUPON, at(0, "ann", 1, "b"), "X1"));
+        eventually().until(() -> rig.tally().reach().read() == 2);
+        assertThat(operator.column("rejects", "reason")).containsExactly("unknown-schema");
+
+        registry.register("others", WITH_COUPON, "AVRO");
+        Result replay = rig.run("replay");
+
+        assertThat(replay.err()).contains("A job is running");
+        assertThat(replay.out())
+            .contains("1 rejects moved to events; 0 are left")
+            .doesNotContain("rebuild");
+        eventually().until(() -> rig.tally().reach().read() == 3);
+        assertThat(chain.isDone()).isFalse();
+      }
+      rig.run("aggregate", "--drain");
+      assertThat(operator.column("events", "coupon")).containsExactlyInAnyOrder(null, "X1", "X2");
+      assertThat(operator.column("sessions", "concat(visits, first, last)")).containsExactly("3ac");
+      rig.run("audit");
+
+      registry.register("visits", CENTS_AS_TEXT, "AVRO");
+      assertThat(operator.refusal("ingest", "--once")).contains("cents is bigint", "source.schema");
+      rig.run("ingest", "--once", "--set", "source.schema=visit.avsc");
+    }
+  }
+
+  private static void send(Rig rig, int id, byte[] record) {
+    rig.kafka()
+        .send(List.of(new ProducerRecord<>(rig.topic(), LoopbackRegistry.framed(id, record))));
+  }
+}
