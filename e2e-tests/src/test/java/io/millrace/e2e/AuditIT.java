@@ -55,6 +55,6 @@ class AuditIT {
         .contains(
             "missing  " + rig.topic() + "-0: 51 records are in no table, of offsets 7, 100-149",
             "stored twice: offsets 20-21",
-            "missing  sessions:");
+            "deleted  sessions:");
   }
 }

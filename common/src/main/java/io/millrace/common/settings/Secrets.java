@@ -1,6 +1,9 @@
 package io.millrace.common.settings;
 
 import com.typesafe.config.Config;
+import com.typesafe.config.ConfigList;
+import com.typesafe.config.ConfigObject;
+import com.typesafe.config.ConfigValue;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
@@ -16,6 +19,9 @@ public final class Secrets {
           Pattern.compile("://[^/@\\s:]*:([^/\\s]+)@"),
           Pattern.compile("(?i)(?:password|secret|token)\\s*=\\s*[\"']?([^\"'\\s;&]+)"));
 
+  /** Kafka quotes the word at which a JAAS setting stops parsing: often part of a password. */
+  private static final Pattern JAAS_WORD = Pattern.compile("(?<=for key ').*(?=' in JAAS config)");
+
   /** A shorter text would match inside ordinary words. */
   private static final int SHORTEST = 4;
 
@@ -26,15 +32,22 @@ public final class Secrets {
   private Secrets() {}
 
   static void remember(Config settings) {
-    Settings.flatten(settings)
-        .forEach(
-            (key, value) -> {
-              if (SECRET_KEY.matcher(key).matches()) {
-                remember(value);
-              }
-              SECRET_PARTS.forEach(
-                  part -> part.matcher(value).results().forEach(hit -> remember(hit.group(1))));
-            });
+    remember("", settings.root());
+  }
+
+  private static void remember(String key, ConfigValue value) {
+    if (value instanceof ConfigObject block) {
+      block.forEach((name, inner) -> remember(key + "." + name, inner));
+    } else if (value instanceof ConfigList list) {
+      list.forEach(element -> remember(key, element));
+    } else if (value.unwrapped() != null) {
+      String text = value.atKey("value").getString("value");
+      if (SECRET_KEY.matcher(key).matches()) {
+        remember(text);
+      }
+      SECRET_PARTS.forEach(
+          part -> part.matcher(text).results().forEach(hit -> remember(hit.group(1))));
+    }
   }
 
   /** Adds a secret that did not stand in the pipeline file itself. */
@@ -45,7 +58,7 @@ public final class Secrets {
   }
 
   public static String redact(String text) {
-    String redacted = text;
+    String redacted = JAAS_WORD.matcher(text).replaceAll("[hidden]");
     for (String secret : KNOWN) {
       redacted = redacted.replace(secret, "[hidden]");
     }
