@@ -4,8 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.millrace.common.storage.Json;
+import io.millrace.e2e.harness.Loopback;
 import io.millrace.e2e.harness.Rig;
 import io.millrace.e2e.harness.Visit;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -39,7 +43,6 @@ class StatusIT {
     assertThat(status.at("/skew/hottestKeys/0/key").asText()).isEqualTo("\u001b[2Jann");
 
     String report = rig.run("status").out();
-    System.out.println(report);
     assertThat(report)
         .contains("held by " + rig.topic() + "-1: it has 2 unread records")
         .contains("12:03:59Z  #|" + "#".repeat(29))
@@ -62,6 +65,18 @@ class StatusIT {
     assertThat(status.at("/aggregations/0/counts/keys").asLong()).isEqualTo(2);
     assertThat(status.at("/aggregations/0/hold/reason").asText()).contains("after 5 minutes");
     assertThat(rig.data("broker")).doesNotExist();
+  }
+
+  @Test
+  void doesNotWaitForAKafkaThatIsSilent() throws IOException {
+    Rig rig = new Rig(folder, 1, "");
+    try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getByName(Loopback.ADDRESS))) {
+      String address = Loopback.ADDRESS + ":" + silent.getLocalPort();
+
+      JsonNode status = json(rig, "--set", "kafka.bootstrap.servers=" + address);
+
+      assertThat(status.at("/ingest/ends").asText()).isEqualTo("LAST_SEEN");
+    }
   }
 
   private static Rig sendWithOnePartitionBehind(Rig rig) {
