@@ -4,6 +4,7 @@ import io.millrace.common.avro.AvroInput;
 import io.millrace.common.avro.RowReader;
 import io.millrace.common.avro.Schemas;
 import java.util.Iterator;
+import java.util.NoSuchElementException;
 import org.apache.avro.Schema;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Dataset;
@@ -42,7 +43,9 @@ public final class PackedRows implements Iterator<InternalRow> {
 
   @Override
   public InternalRow next() {
-    hasNext();
+    if (!hasNext()) {
+      throw new NoSuchElementException();
+    }
     reader.read(input, values, 0);
     return row;
   }
