@@ -48,7 +48,7 @@ class SinksIT {
                 .formatted(json, avro, Recording.class.getName()));
     rig.send(at(0, "ann", 0, "home"), at(0, "bob", 1, "cart")).run("ingest", "--once");
     assertThat(rig.run("aggregate", "newest", "--once").out())
-        .contains("newest, batch 0:", "|home|");
+        .contains("newest, batch 0:", "\"page\":\"home\"");
 
     kafka.send(
         List.of(new ProducerRecord<byte[], byte[]>(rig.topic(), "ann".getBytes(UTF_8), null)));
