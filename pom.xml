@@ -35,6 +35,7 @@
     <spark.version>4.2.1</spark.version>
     <delta.version>4.4.1</delta.version>
     <avro.version>1.12.1</avro.version>
+    <jackson.version>2.21.2</jackson.version>
     <broker.version>4.4.0</broker.version>
     <!-- The `deliverables` and `apps` profiles turn these off. -->
     <apps.skip>true</apps.skip>
@@ -127,6 +128,17 @@
         <groupId>org.apache.avro</groupId>
         <artifactId>avro</artifactId>
         <version>${avro.version}</version>
+      </dependency>
+      <!-- Spark's version. Avro brings an older one, with which Spark does not start. -->
+      <dependency>
+        <groupId>com.fasterxml.jackson.core</groupId>
+        <artifactId>jackson-core</artifactId>
+        <version>${jackson.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>com.fasterxml.jackson.core</groupId>
+        <artifactId>jackson-databind</artifactId>
+        <version>${jackson.version}</version>
       </dependency>
       <dependency>
         <groupId>com.typesafe</groupId>

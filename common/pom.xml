@@ -45,6 +45,12 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- The default Spark settings name Delta's catalog. -->
+    <dependency>
+      <groupId>io.delta</groupId>
+      <artifactId>delta-spark_2.13</artifactId>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
