@@ -57,6 +57,8 @@ final class TextbookEngine implements Engine {
                 "spark.sql.streaming.stateStore.providerClass",
                 "org.apache.spark.sql.execution.streaming.state.RocksDBStateStoreProvider")
             .config("spark.sql.streaming.stateStore.rocksdb.changelogCheckpointing.enabled", true)
+            // The default of 50 would cost seconds in each batch on a small machine.
+            .config("spark.databricks.delta.snapshotPartitions", 1)
             .getOrCreate();
   }
 
