@@ -51,6 +51,12 @@ class SqlCommandTest {
   }
 
   @Test
+  void keepsTextsInCsvFromBecomingFormulas() {
+    assertThat(Outcome.of("sql", conf, "select '=1+1' t, -2 n", "--format", "csv").out())
+        .isEqualTo("t,n\n'=1+1,-2\n");
+  }
+
+  @Test
   void printsEveryRowOfAResultAsJson() {
     String query = "select id, null as `a.b` from range(2500)";
 

@@ -12,6 +12,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVPrinter;
@@ -20,6 +21,7 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.NumericType;
+import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +29,9 @@ import org.jspecify.annotations.Nullable;
 public final class Printer {
   /** The first page sets a table's widths. After each, a closed output ends the printing. */
   private static final int PAGE = 1000;
+
+  /** A spreadsheet would run a text that starts like this. */
+  private static final Pattern FORMULA = Pattern.compile("[=+@\t\r-]");
 
   public enum Format {
     TABLE,
@@ -71,7 +76,12 @@ public final class Printer {
     for (; !page.isEmpty(); page = page(rows)) {
       for (Row row : page) {
         for (int i = 0; i < columns.length; i++) {
-          csv.print(row.getString(i));
+          String text = row.getString(i);
+          boolean formula =
+              text != null
+                  && columns[i].dataType() instanceof StringType
+                  && FORMULA.matcher(text).lookingAt();
+          csv.print(formula ? "'" + text : text);
         }
         csv.println();
       }

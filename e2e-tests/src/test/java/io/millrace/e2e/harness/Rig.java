@@ -129,7 +129,7 @@ public final class Rig {
   }
 
   public List<Session> sessions(String aggregation) {
-    return Session.sorted(table(aggregation).collectAsList().stream().map(Session::of).toList());
+    return Session.read(table(aggregation));
   }
 
   /** The plain computation over all that {@link #send} has sent. */

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
 /** A row of the tests' aggregation, and the plain computation that it must equal. */
@@ -51,6 +52,10 @@ public record Session(
   public Session then(Session later) {
     return new Session(
         key, start, later.end, visits + later.visits, cents + later.cents, first, later.last);
+  }
+
+  public static List<Session> read(Dataset<Row> table) {
+    return sorted(table.collectAsList().stream().map(Session::of).toList());
   }
 
   public static Session of(Row row) {
