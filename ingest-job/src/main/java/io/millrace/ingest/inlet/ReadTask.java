@@ -14,6 +14,7 @@ import io.millrace.ingest.progress.RangeReport;
 import java.util.ArrayDeque;
 import java.util.Iterator;
 import java.util.List;
+import java.util.NoSuchElementException;
 import java.util.Queue;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -61,7 +62,9 @@ final class ReadTask implements Iterator<Tuple2<Lane, Block>> {
 
   @Override
   public Tuple2<Lane, Block> next() {
-    hasNext();
+    if (!hasNext()) {
+      throw new NoSuchElementException();
+    }
     return ready.remove();
   }
 

@@ -110,6 +110,7 @@ public final class Cluster implements AutoCloseable {
   }
 
   /** Commits offsets to the consumer group, only so that lag tools see the job. */
+  @SuppressWarnings("FutureReturnValueIgnored") // No batch waits for it.
   public void announce(List<PartitionProgress> partitions) {
     Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
     partitions.forEach(
