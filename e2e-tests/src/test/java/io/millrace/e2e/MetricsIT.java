@@ -52,7 +52,7 @@ class MetricsIT {
       await("millrace_partition_holds_frontier{topic='" + topic + "',partition='1'}", 1);
       await("millrace_partition_offset{pipeline='my_shop',partition='0'}", 240);
       await("millrace_aggregation_keys{pipeline='my_shop',aggregation='sessions'}", 2);
-      await("millrace_aggregation_frontier_seconds", Visit.NOON.getEpochSecond() + 59);
+      await("millrace_aggregation_frontier_seconds", Visit.NOON.getEpochSecond() + 59.0);
       await("millrace_ingest_skew", 1);
       await("millrace:aggregation_unread", 0);
 

@@ -70,7 +70,7 @@ class StatusIT {
   @Test
   void doesNotWaitForAKafkaThatIsSilent() throws IOException {
     Rig rig = new Rig(folder, 1, "");
-    try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getByName(Loopback.ADDRESS))) {
+    try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       String address = Loopback.ADDRESS + ":" + silent.getLocalPort();
 
       JsonNode status = json(rig, "--set", "kafka.bootstrap.servers=" + address);

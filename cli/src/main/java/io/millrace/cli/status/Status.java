@@ -31,6 +31,8 @@ public record Status(
   }
 
   /**
+   * All partitions together.
+   *
    * @param heardAt when it last published its progress
    * @param completeBefore the frontier at a lateness of zero
    */
@@ -45,6 +47,8 @@ public record Status(
       Hold hold) {}
 
   /**
+   * One partition of Kafka.
+   *
    * @param offset the next one to read
    */
   public record Partition(
@@ -59,6 +63,8 @@ public record Status(
       long filtered) {}
 
   /**
+   * One aggregation, after its last batch.
+   *
    * @param frontier that of its last batch
    * @param unread events that ingest has committed since
    */
@@ -75,6 +81,8 @@ public record Status(
   public record Hold(@Nullable String partition, String reason) {}
 
   /**
+   * How evenly a commit's events were spread.
+   *
    * @param ratio the fullest file over the mean: 1 is even
    */
   public record Spread(double ratio, int files, long events, List<HotKey> hottestKeys) {}

@@ -24,7 +24,7 @@ public final class Loopback {
     List<ServerSocket> sockets = new ArrayList<>();
     try {
       while (sockets.size() < count) {
-        sockets.add(new ServerSocket(0, 1, InetAddress.getByName(ADDRESS)));
+        sockets.add(new ServerSocket(0, 1, InetAddress.getLoopbackAddress()));
       }
       return sockets.stream().map(ServerSocket::getLocalPort).toList();
     } catch (IOException e) {
@@ -68,7 +68,7 @@ public final class Loopback {
         .out()
         .lines()
         .filter(line -> line.contains("pid=" + pid + ","))
-        .map(line -> line.split("\\s+")[4].replaceAll("^\\[::ffff:|]?:\\d+$", ""))
+        .map(line -> line.split("\\s+", -1)[4].replaceAll("^\\[::ffff:|]?:\\d+$", ""))
         .toList();
   }
 }

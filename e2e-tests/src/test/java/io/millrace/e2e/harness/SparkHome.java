@@ -17,7 +17,7 @@ public record SparkHome(Path folder) {
   public static SparkHome install(Path folder) throws IOException {
     Path jars = Files.createDirectories(folder.resolve("jars"));
     for (String jar :
-        Files.readString(Path.of("spark-home/target/jars.txt")).split(File.pathSeparator)) {
+        Files.readString(Path.of("spark-home/target/jars.txt")).split(File.pathSeparator, -1)) {
       Files.createSymbolicLink(jars.resolve(Path.of(jar).getFileName()), Path.of(jar));
     }
     Files.createFile(folder.resolve("RELEASE"));
