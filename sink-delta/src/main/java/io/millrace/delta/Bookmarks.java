@@ -37,7 +37,9 @@ public final class Bookmarks {
     for (String file : folder.names()) {
       if (file.endsWith(SUFFIX)) {
         String reader = URLDecoder.decode(file.substring(0, file.lastIndexOf(SUFFIX)), UTF_8);
-        folder.read(file).ifPresent(text -> all.put(reader, Json.read(text, Bookmark.class).version()));
+        folder
+            .read(file)
+            .ifPresent(text -> all.put(reader, Json.read(text, Bookmark.class).version()));
       }
     }
     return all;

@@ -38,6 +38,10 @@ final class Columns {
         .findFirst();
   }
 
+  static boolean sameNames(List<String> some, List<String> others) {
+    return String.join("\n", some).equalsIgnoreCase(String.join("\n", others));
+  }
+
   /** The condition of a merge, under which null equals null. */
   static Column sameKey(List<String> keys) {
     return keys.stream()

@@ -15,8 +15,6 @@ import org.apache.spark.sql.types.StructType;
 
 /** Makes a table what its settings and its writer's columns say. */
 final class Definition {
-  private static final String CLUSTERED_BY = "millrace.clusteredBy";
-
   private final Table table;
   private final TableSpec spec;
   private final SparkSession spark;
@@ -55,13 +53,12 @@ final class Definition {
 
   /** Applies changed properties and clustering, and registers the table's name. */
   void applySettings() {
-    Map<String, String> stored = table.log().known().properties();
+    Log.State state = table.log().refresh();
     Map<String, String> changed = new HashMap<>(Log.validate(spec.properties()));
-    changed.entrySet().removeAll(stored.entrySet());
-    String clusterBy = spec.clusterBy().stream().map(Columns::quote).collect(joining(", "));
-    if (!clusterBy.equals(stored.getOrDefault(CLUSTERED_BY, ""))) {
-      alter("CLUSTER BY " + (clusterBy.isEmpty() ? "NONE" : "(" + clusterBy + ")"));
-      changed.put(CLUSTERED_BY, clusterBy);
+    changed.entrySet().removeAll(state.properties().entrySet());
+    if (state.partitionBy().isEmpty() && !isClusteredAsWanted(state)) {
+      String columns = spec.clusterBy().stream().map(Columns::quote).collect(joining(", "));
+      alter("CLUSTER BY " + (columns.isEmpty() ? "NONE" : "(" + columns + ")"));
     }
     if (!changed.isEmpty()) {
       alter(
@@ -90,6 +87,14 @@ final class Definition {
                   .option("mergeSchema", true)
                   .save(table.folder().uri()));
     }
+  }
+
+  private boolean isClusteredAsWanted(Log.State state) {
+    List<String> stored =
+        state.isClustered()
+            ? table.delta(spark).detail().select("clusteringColumns").head().getList(0)
+            : List.of();
+    return Columns.sameNames(stored, spec.clusterBy());
   }
 
   private void alter(String change) {

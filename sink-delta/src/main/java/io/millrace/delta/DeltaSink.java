@@ -191,24 +191,19 @@ public final class DeltaSink implements Sink {
 
   private void apply(Log.State state, Batch batch, @Nullable String note) {
     if (state.has(batch)) {
-      return; // The conflict behind this retry was the same batch, from a writer that lost its
-              // lock.
+      return; // A writer that had lost its lock committed this batch during the last attempt.
     }
     if (batch.mode() == Batch.Mode.REPLACE) {
       replace(state, batch, note);
-    } else if (upsert.isPresent() && state.files() > 0) {
-      upsert.get().merge(batch, note);
+    } else if (upsert.isPresent()) {
+      upsert.get().apply(state, batch, note);
     } else {
-      table.log().append(state, asNewRows(batch), batch, note);
+      table.log().append(state, batch.rows(), batch, note);
     }
   }
 
-  private Dataset<Row> asNewRows(Batch batch) {
-    return upsert.map(keyed -> keyed.survivors(batch.rows())).orElse(batch.rows());
-  }
-
   private void replace(Log.State state, Batch batch, @Nullable String note) {
-    Dataset<Row> rows = asNewRows(batch);
+    Dataset<Row> rows = upsert.map(keyed -> keyed.survivors(batch.rows())).orElse(batch.rows());
     List<String> partitionBy = table.spec().partitionBy();
     boolean reshaped =
         !state.schema().equals(rows.schema().toNullable())
@@ -228,6 +223,7 @@ public final class DeltaSink implements Sink {
       writer.partitionBy(partitionBy.toArray(String[]::new));
     }
     writer.save(table.folder().uri());
+    definition.applySettings(); // New columns clear the clustering.
   }
 
   private long commit(Log.State before, @Nullable String note, Consumer<Log.State> change) {

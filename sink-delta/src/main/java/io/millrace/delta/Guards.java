@@ -88,7 +88,7 @@ final class Guards {
               .formatted(table, String.join("; ", changed), remedy));
     }
     List<String> wanted = table.spec().partitionBy();
-    if (!wanted.toString().equalsIgnoreCase(state.partitionBy().toString())) {
+    if (!Columns.sameNames(wanted, state.partitionBy())) {
       throw new Refusal(
           "The table %s is partitioned by %s, but partition-by = %s. Change it back, or else: %s"
               .formatted(table, state.partitionBy(), wanted, remedy));

@@ -14,8 +14,8 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
 /**
- * Delta's log store for local files, with a cheaper listing. Delta lists a table's log several times
- * a commit, and its own store asks for the status of every file, however old.
+ * Delta's log store for local files, with a cheaper listing. Delta lists a table's log several
+ * times a commit, and its own store asks for the status of every file, however old.
  */
 public final class LocalLogStore extends HDFSLogStore {
   public LocalLogStore(Configuration conf) {

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.UnaryOperator;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
@@ -103,9 +104,31 @@ final class Log {
    * times as much as a small write. Here the caller has looked it up in the state.
    */
   void append(State state, Dataset<Row> rows, @Nullable Batch batch, @Nullable String note) {
+    commit(state, SaveMode.Append, rows, List.of(), batch, note);
+  }
+
+  /** Replaces all rows of a state by a function of them. */
+  void rewrite(
+      State state, UnaryOperator<Dataset<Row>> change, Batch batch, @Nullable String note) {
+    List<AddFile> files = state.allFiles();
+    Dataset<Row> old = log.createDataFrame(state.snapshot, seq(files), false, Option.empty());
+    commit(state, SaveMode.Overwrite, change.apply(old), files, batch, note);
+  }
+
+  private void commit(
+      State state,
+      SaveMode mode,
+      Dataset<Row> rows,
+      List<AddFile> replaced,
+      @Nullable Batch batch,
+      @Nullable String note) {
     OptimisticTransaction transaction =
         log.startTransaction(Option.empty(), Option.apply(state.snapshot));
+    if (mode == SaveMode.Overwrite) {
+      transaction.readWholeTable();
+    }
     List<Action> actions = new ArrayList<>(asJava(transaction.writeFiles(rows)));
+    replaced.forEach(file -> actions.add(file.remove()));
     if (batch != null) {
       // Makes the commit fail if another has written a batch of this query since the state.
       transaction.readTxn().addOne(batch.queryId());
@@ -116,7 +139,7 @@ final class Log {
     transaction.commit(
         seq(actions),
         new DeltaOperations.Write(
-            SaveMode.Append,
+            mode,
             Option.empty(),
             Option.empty(),
             Option.apply(message(note)),
@@ -153,7 +176,8 @@ final class Log {
   /** Empty if the log does not have that version. */
   Optional<Entry> entry(long version) {
     try {
-      Seq<String> lines = log.store().read(FileNames.unsafeDeltaFile(log.logPath(), version), hadoop);
+      Seq<String> lines =
+          log.store().read(FileNames.unsafeDeltaFile(log.logPath(), version), hadoop);
       return Optional.of(new Entry(version, asJava(lines).stream().map(Action::fromJson).toList()));
     } catch (Exception e) { // Scala declares no checked exceptions.
       if (e instanceof FileNotFoundException) {
@@ -221,6 +245,22 @@ final class Log {
 
     long files() {
       return checksum().map(VersionChecksum::numFiles).orElseGet(snapshot::numOfFiles);
+    }
+
+    long bytes() {
+      return checksum().map(VersionChecksum::tableSizeBytes).orElseGet(snapshot::sizeInBytes);
+    }
+
+    /** Whether it has none of the features, such as a change feed, that follow single rows. */
+    boolean isPlain() {
+      return snapshot.protocol().minWriterVersion() <= 2;
+    }
+
+    private List<AddFile> allFiles() {
+      return checksum()
+          .flatMap(checksum -> toJava(checksum.allFiles()))
+          .map(files -> asJava(files))
+          .orElseGet(() -> snapshot.allFiles().collectAsList());
     }
 
     /** The last batch of each query that has written the table. */

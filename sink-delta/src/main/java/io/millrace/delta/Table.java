@@ -6,18 +6,24 @@ import io.millrace.common.storage.Folder;
 import io.millrace.common.storage.WriterLock;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.function.ToLongFunction;
+import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RuntimeConfig;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+import scala.jdk.javaapi.CollectionConverters;
 
 /** A Delta table, for reading and upkeep. It need not exist yet; every answer is up to date. */
 public final class Table {
   static final String LOCK = "writer";
+
+  private static final String DELTA_SETTINGS = "spark.databricks.delta.";
 
   /**
    * One version of a table.
@@ -41,6 +47,7 @@ public final class Table {
   private final TableSpec spec;
   private final Folder folder;
   private final Log log;
+  private @Nullable SparkSession privateSession;
 
   private Table(SparkSession spark, TableSpec spec, Folder folder) {
     this.spark = spark;
@@ -129,21 +136,20 @@ public final class Table {
 
   /** Returns how many rows it deleted. Only the table's writer should call it. */
   public long delete(Column condition) {
-    return sumOver(() -> delta(spark).delete(condition), Commit::rowsDeleted);
+    return rowsDeletedBy(() -> delta(spark).delete(condition));
   }
 
   /** Deletes the rows that equal one of these in all of its columns, and returns how many. */
   public long deleteMatching(Dataset<Row> keys) {
     Column same = Columns.sameKey(List.of(keys.columns()));
-    return sumOver(
+    return rowsDeletedBy(
         () ->
             delta(spark)
                 .as(Columns.TARGET)
                 .merge(keys.as(Columns.SOURCE), same)
                 .whenMatched()
                 .delete()
-                .execute(),
-        Commit::rowsDeleted);
+                .execute());
   }
 
   @Override
@@ -171,18 +177,38 @@ public final class Table {
     return DeltaTable.forPath(session, folder.uri());
   }
 
-  /** A session in which one command can have settings that other threads do not see. */
-  SparkSession privateSession() {
-    SparkSession session = spark.newSession();
-    scala.jdk.javaapi.CollectionConverters.asJava(spark.conf().getAll())
+  /**
+   * Runs a command that takes its options from Delta's session settings. It gets a session of its
+   * own, so that no other thread's write picks them up.
+   */
+  synchronized void withSettings(Map<String, String> settings, Consumer<DeltaTable> command) {
+    if (privateSession == null) {
+      privateSession = copy(spark); // Kept, because Spark compiles its code anew for each session.
+    }
+    RuntimeConfig conf = privateSession.conf();
+    settings.forEach((key, value) -> conf.set(DELTA_SETTINGS + key, value));
+    try {
+      command.accept(delta(privateSession));
+    } finally {
+      settings.keySet().forEach(key -> conf.unset(DELTA_SETTINGS + key));
+    }
+  }
+
+  private static SparkSession copy(SparkSession spark) {
+    SparkSession copy = spark.newSession();
+    CollectionConverters.asJava(spark.conf().getAll())
         .forEach(
             (key, value) -> {
-              if (!value.equals(session.conf().get(key, null))
-                  && (session.conf().isModifiable(key) || key.contains(".delta."))) {
-                session.conf().set(key, value);
+              if (copy.conf().isModifiable(key)) {
+                copy.conf().set(key, value);
               }
             });
-    return session;
+    // Else a vacuum lists the table in 10,000 tasks, however few its files, while the job waits.
+    copy.conf()
+        .set(
+            "spark.sql.sources.parallelPartitionDiscovery.parallelism",
+            spark.sparkContext().defaultParallelism());
+    return copy;
   }
 
   Log.State existing() {
@@ -203,9 +229,9 @@ public final class Table {
     return log.entry(version).orElseThrow(() -> lacks(version));
   }
 
-  private long sumOver(Runnable change, ToLongFunction<Commit> measure) {
+  private long rowsDeletedBy(Runnable change) {
     long before = version();
     Conflicts.retry(change);
-    return commits(before + 1, version()).stream().mapToLong(measure).sum();
+    return commits(before + 1, version()).stream().mapToLong(Commit::rowsDeleted).sum();
   }
 }

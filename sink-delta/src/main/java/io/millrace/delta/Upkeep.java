@@ -1,11 +1,13 @@
 package io.millrace.delta;
 
+import io.delta.tables.DeltaTable;
 import io.millrace.common.storage.Json;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.spark.sql.SparkSession;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -52,10 +54,14 @@ public final class Upkeep {
   private static String compact(Table table, long smallerThan) {
     long before = table.existing().files();
     if (before > 1) {
-      SparkSession session = table.privateSession();
-      session.conf().set("spark.databricks.delta.optimize.minFileSize", smallerThan);
-      session.conf().set("spark.databricks.delta.optimize.maxFileSize", FILE_BYTES);
-      Conflicts.retry(() -> table.delta(session).optimize().executeCompaction());
+      Map<String, String> sizes =
+          Map.of(
+              "optimize.minFileSize",
+              Long.toString(smallerThan),
+              "optimize.maxFileSize",
+              Long.toString(FILE_BYTES));
+      Conflicts.retry(
+          () -> table.withSettings(sizes, delta -> delta.optimize().executeCompaction()));
     }
     long after = table.existing().files();
     return after == before
@@ -69,7 +75,8 @@ public final class Upkeep {
     if (last.isEmpty()) {
       restartVacuumClock(table);
     }
-    return last.isPresent() && last.get().time().plus(VACUUM_EVERY).isBefore(Instant.now());
+    Duration pause = Collections.min(List.of(VACUUM_EVERY, table.log().known().fileRetention()));
+    return last.isPresent() && last.get().time().plus(pause).isBefore(Instant.now());
   }
 
   private static void restartVacuumClock(Table table) {
@@ -90,15 +97,7 @@ public final class Upkeep {
       return "%s; did not vacuum, because %s has only read up to version %d of %d (run it, or if it is gone for good delete %s)"
           .formatted(trimmed, reader, read, state.version(), bookmarks.location(reader));
     }
-    SparkSession session = table.privateSession();
-    session.conf().set("spark.databricks.delta.vacuum.logging.enabled", false);
-    // Else Delta lists the table in 10,000 tasks, however few its files, while the job waits.
-    session
-        .conf()
-        .set(
-            "spark.sql.sources.parallelPartitionDiscovery.parallelism",
-            session.sparkContext().defaultParallelism());
-    table.delta(session).vacuum();
+    table.withSettings(Map.of("vacuum.logging.enabled", "false"), DeltaTable::vacuum);
     return trimmed + "; vacuumed the files that have been out of use for their retention time";
   }
 

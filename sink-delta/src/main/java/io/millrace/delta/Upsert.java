@@ -7,31 +7,31 @@ import static org.apache.spark.sql.functions.row_number;
 
 import io.millrace.common.sink.Batch;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.expressions.Window;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.storage.StorageLevel;
 import org.jspecify.annotations.Nullable;
 
 /** Merges a batch of changes into a table by key. */
 final class Upsert {
   private static final String RANK = "_millrace_rank";
-  private static final String DELTA = "spark.databricks.delta.";
+
+  /** Writing so small a table anew takes less time than the many Spark jobs of a MERGE. */
+  private static final long REWRITE_BELOW_BYTES = 64L << 20;
 
   private final Table table;
   private final List<String> keys;
 
-  /** A merge takes its transaction id from the session, where no other write may find it. */
-  private final SparkSession session;
-
   Upsert(Table table, List<String> keys) {
     this.table = table;
     this.keys = keys;
-    this.session = table.privateSession();
   }
 
   /** The columns that are stored. */
@@ -47,27 +47,62 @@ final class Upsert {
     return newest(changes).where(not(isDelete(changes, ""))).drop(Batch.DELETED);
   }
 
-  void merge(Batch batch, @Nullable String note) {
-    String message = Log.message(note);
-    session.conf().set(DELTA + "write.txnAppId", batch.queryId());
-    session.conf().set(DELTA + "write.txnVersion", batch.id());
-    if (message == null) {
-      session.conf().unset(DELTA + "commitInfo.userMetadata");
+  void apply(Log.State state, Batch batch, @Nullable String note) {
+    if (state.files() == 0) {
+      table.log().append(state, survivors(batch.rows()), batch, note);
+    } else if (state.isPlain() && state.bytes() < REWRITE_BELOW_BYTES) {
+      rewrite(state, batch, note);
     } else {
-      session.conf().set(DELTA + "commitInfo.userMetadata", message);
+      merge(batch, note);
+    }
+  }
+
+  private void rewrite(Log.State state, Batch batch, @Nullable String note) {
+    Dataset<Row> changes = batch.rows();
+    boolean cachedHere = changes.storageLevel().equals(StorageLevel.NONE());
+    if (cachedHere) {
+      changes.persist(); // It is read twice.
+    }
+    try {
+      table
+          .log()
+          .rewrite(
+              state,
+              old ->
+                  old.as(Columns.TARGET)
+                      .join(changes.as(Columns.SOURCE), Columns.sameKey(keys), "left_anti")
+                      .unionByName(survivors(changes), true),
+              batch,
+              note);
+    } finally {
+      if (cachedHere) {
+        changes.unpersist();
+      }
+    }
+  }
+
+  private void merge(Batch batch, @Nullable String note) {
+    Map<String, String> settings = new HashMap<>();
+    String message = Log.message(note);
+    settings.put("write.txnAppId", batch.queryId());
+    settings.put("write.txnVersion", Long.toString(batch.id()));
+    if (message != null) {
+      settings.put("commitInfo.userMetadata", message);
     }
     Column isDelete = isDelete(batch.rows(), Columns.SOURCE + ".");
-    table
-        .delta(session)
-        .as(Columns.TARGET)
-        .merge(complete(newest(batch.rows())).as(Columns.SOURCE), Columns.sameKey(keys))
-        .whenMatched(isDelete)
-        .delete()
-        .whenMatched()
-        .updateAll()
-        .whenNotMatched(not(isDelete))
-        .insertAll()
-        .execute();
+    table.withSettings(
+        settings,
+        delta ->
+            delta
+                .as(Columns.TARGET)
+                .merge(complete(newest(batch.rows())).as(Columns.SOURCE), Columns.sameKey(keys))
+                .whenMatched(isDelete)
+                .delete()
+                .whenMatched()
+                .updateAll()
+                .whenNotMatched(not(isDelete))
+                .insertAll()
+                .execute());
   }
 
   private Dataset<Row> newest(Dataset<Row> changes) {
@@ -87,7 +122,10 @@ final class Upsert {
     StructType columns = table.log().known().schema();
     return Columns.compare(changes.schema(), columns).added().isEmpty()
         ? changes
-        : changes.sparkSession().createDataFrame(List.<Row>of(), columns).unionByName(changes, true);
+        : changes
+            .sparkSession()
+            .createDataFrame(List.<Row>of(), columns)
+            .unionByName(changes, true);
   }
 
   private static Column isDelete(Dataset<Row> changes, String qualifier) {

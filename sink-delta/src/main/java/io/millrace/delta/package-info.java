@@ -1,4 +1,6 @@
-/** Writes Delta tables exactly once, guards them against the wrong writer, and keeps them in shape. */
+/**
+ * Writes Delta tables exactly once, guards them against the wrong writer, and keeps them in shape.
+ */
 @NullMarked
 package io.millrace.delta;
 
