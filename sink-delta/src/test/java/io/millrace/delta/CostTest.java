@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Prints the figures of the README. It asserts on bytes and jobs, never on time. */
 @Tag("long")
 class CostTest {
-  private static final int KEYS = 2_000;
+  private static final long KEYS = 2_000;
   private static final int SMALL = 200_000;
 
   @TempDir Path folder;

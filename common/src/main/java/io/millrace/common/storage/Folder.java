@@ -92,9 +92,7 @@ public final class Folder {
 
   /** Its files and folders in order, without those that start with a dot. */
   public List<String> names() {
-    return unlessMissing(() -> files.util().listStatus(path)).stream()
-        .flatMap(Arrays::stream)
-        .map(status -> status.getPath().getName())
+    return unlessMissing(this::list).orElse(List.of()).stream()
         .filter(name -> !name.startsWith("."))
         .sorted()
         .toList();
@@ -152,6 +150,17 @@ public final class Folder {
   @Override
   public String toString() {
     return local().map(Object::toString).orElseGet(this::uri);
+  }
+
+  private List<String> list() throws IOException {
+    // Hadoop's local listing drops what is deleted while it runs, and misses what is written
+    // meanwhile, so that a folder which was never empty could seem so.
+    String[] names = local().map(folder -> folder.toFile().list()).orElse(null);
+    return names != null
+        ? List.of(names)
+        : Arrays.stream(files.util().listStatus(path))
+            .map(file -> file.getPath().getName())
+            .toList();
   }
 
   private void publish(String name, String text, Rename rename) {

@@ -58,8 +58,9 @@ class FolderTest {
                           () -> folder.create(name, who) ? who : "",
                           task -> new Thread(task).start()))
               .toList();
-      assertThat(attempts.stream().map(CompletableFuture::join).filter(who -> !who.isEmpty()))
-          .containsExactly(folder.read(name).orElseThrow());
+      List<String> winners =
+          attempts.stream().map(CompletableFuture::join).filter(who -> !who.isEmpty()).toList();
+      assertThat(winners).containsExactly(folder.read(name).orElseThrow());
     }
   }
 
