@@ -1,5 +1,6 @@
 package io.millrace.common;
 
+import java.util.List;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 
@@ -32,6 +33,8 @@ public final class EventColumns {
           .add(DELETED, DataTypes.BooleanType)
           .add(REPLAYED, DataTypes.BooleanType)
           .add(EXTRA, DataTypes.StringType);
+
+  public static final List<String> NAMES = List.of(SCHEMA.fieldNames());
 
   private EventColumns() {}
 }

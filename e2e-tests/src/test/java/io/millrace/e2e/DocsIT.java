@@ -74,7 +74,7 @@ class DocsIT {
     String text = read(page);
     find(text, "\\]\\((?!https?:)([^)#]+)")
         .forEach(link -> assertThat(page.resolveSibling(link.group(1))).exists());
-    find(text, "\\b([A-Z][A-Za-z0-9]+(?:IT|Test))\\b(?:[.#]([a-z]\\w{8,}))?")
+    find(text, "\\b([A-Z][a-z0-9][A-Za-z0-9]*(?:IT|Test))\\b(?:[.#]([a-z]\\w{8,}))?")
         .forEach(
             test -> {
               assertThat(CODE.contains("class " + test.group(1))).as(test.group()).isTrue();

@@ -55,10 +55,9 @@ public final class Latest implements Aggregator<GenericRecord, GenericRecord, Ge
   }
 
   private static List<String> usersFields(Schema events) {
-    List<String> added = List.of(EventColumns.SCHEMA.fieldNames());
     return events.getFields().stream()
         .map(Schema.Field::name)
-        .filter(name -> !added.contains(name))
+        .filter(name -> !EventColumns.NAMES.contains(name))
         .toList();
   }
 

@@ -1,6 +1,5 @@
 package io.millrace.e2e.harness;
 
-
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
