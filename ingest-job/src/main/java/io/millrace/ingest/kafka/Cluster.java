@@ -18,7 +18,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.kafka.clients.admin.Admin;
@@ -43,6 +45,7 @@ public final class Cluster implements AutoCloseable {
   private final Subscription subscription;
   private final Admin admin;
   private final AtomicBoolean warnedOfGroup = new AtomicBoolean();
+  private CompletableFuture<Boolean> announced = CompletableFuture.completedFuture(true);
 
   public Cluster(Pipeline pipeline, Subscription subscription) {
     this.client = clientSettings(pipeline);
@@ -110,7 +113,6 @@ public final class Cluster implements AutoCloseable {
   }
 
   /** Commits offsets to the consumer group, only so that lag tools see the job. */
-  @SuppressWarnings("FutureReturnValueIgnored") // No batch waits for it.
   public void announce(List<PartitionProgress> partitions) {
     Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
     partitions.forEach(
@@ -119,15 +121,20 @@ public final class Cluster implements AutoCloseable {
                 new TopicPartition(Range.topicName(part.getTopic()), part.getPartition()),
                 new OffsetAndMetadata(part.getOffset())));
     String group = client.get("group.id");
-    admin
-        .alterConsumerGroupOffsets(group, offsets)
-        .all()
-        .whenComplete(
-            (done, failure) -> {
-              if (failure != null && !warnedOfGroup.getAndSet(true)) {
-                LOG.warn("Lag tools will not see the group {}: {}", group, failure.getMessage());
-              }
-            });
+    announced =
+        admin
+            .alterConsumerGroupOffsets(group, offsets)
+            .all()
+            .toCompletionStage()
+            .handle(
+                (done, failure) -> {
+                  if (failure != null && !warnedOfGroup.getAndSet(true)) {
+                    LOG.warn(
+                        "Lag tools will not see the group {}: {}", group, failure.getMessage());
+                  }
+                  return true;
+                })
+            .toCompletableFuture();
   }
 
   /** Whether a failure of this class may pass by itself. */
@@ -137,7 +144,9 @@ public final class Cluster implements AutoCloseable {
 
   @Override
   public void close() {
-    admin.close(Duration.ofSeconds(3));
+    // A closing client makes no further calls, and a commit takes two.
+    announced.completeOnTimeout(false, 3, TimeUnit.SECONDS).join();
+    admin.close(Duration.ZERO);
     reader().closeIdle();
   }
 
