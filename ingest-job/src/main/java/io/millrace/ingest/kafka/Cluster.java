@@ -145,7 +145,10 @@ public final class Cluster implements AutoCloseable {
   @Override
   public void close() {
     // A closing client makes no further calls, and a commit takes two.
-    announced.completeOnTimeout(false, 3, TimeUnit.SECONDS).join();
+    new CompletableFuture<Boolean>()
+        .completeOnTimeout(false, 3, TimeUnit.SECONDS)
+        .acceptEither(announced, done -> {})
+        .join();
     admin.close(Duration.ZERO);
     reader().closeIdle();
   }
