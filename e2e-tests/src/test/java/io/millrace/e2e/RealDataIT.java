@@ -12,11 +12,16 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** A new user's three commands on public data sets, with all that {@code init} proposes. */
+/**
+ * Public data sets, most through a new user's three commands with all that {@code init} proposes.
+ */
 class RealDataIT {
   @TempDir Path folder;
   Path conf;
@@ -29,6 +34,22 @@ class RealDataIT {
         .isEqualTo("16106,39244,9385573");
     assertThat(sql("select key, events from sessions order by events desc limit 1"))
         .isEqualTo("TuanminhBot,3385");
+  }
+
+  /** Its first twelve lines have dates that are off by up to eight days. */
+  @ParameterizedTest
+  @ValueSource(ints = {1, 8})
+  void wikipediaEditsStreamedInSmallBatchesHaveNoLateEvent(int partitions) throws IOException {
+    Path file = wikipediaPipeline().resolve("wikiticker-2015-09-12-sampled.json.gz");
+    Cli.call("load", conf, file, "--partitions", partitions).succeeded();
+
+    assertThat(Cli.call("run", conf, "--drain").succeeded().err()).contains("bursts, batch 39");
+
+    assertThat(sql("select count(*), sum(edits), sum(added) from bursts"))
+        .isEqualTo("16106,39244,9385573");
+    assertThat(sql("select count(*) from bursts_late")).isEqualTo("0");
+    assertThat(sql("select key, edits, first_page, last_page from bursts order by 2 desc limit 1"))
+        .isEqualTo("TuanminhBot,3385,Ditrichum,Calligonum griseum");
   }
 
   @Test
@@ -58,10 +79,9 @@ class RealDataIT {
 
   private void initLoadAndDrain(String name, String glob, String... loadOptions)
       throws IOException {
-    String data = System.getProperty("millrace.data", "");
-    assumeTrue(!data.isEmpty(), "The system property millrace.data names no folder of data sets.");
+
     List<Path> files = new ArrayList<>();
-    try (DirectoryStream<Path> found = Files.newDirectoryStream(Path.of(data, name), glob)) {
+    try (DirectoryStream<Path> found = Files.newDirectoryStream(data(name), glob)) {
       found.forEach(files::add);
     }
     files.sort(null);
@@ -71,6 +91,36 @@ class RealDataIT {
     Files.writeString(conf, Kafka.shared().setting(), StandardOpenOption.APPEND);
     call(Stream.concat(Stream.of("load", conf), Stream.of(loadOptions)), files);
     Cli.call("run", conf, "--drain").succeeded();
+  }
+
+  private Path wikipediaPipeline() throws IOException {
+    Path data = data("wikiticker");
+    conf =
+        Files.writeString(
+            folder.resolve("wiki.conf"),
+            """
+            name = wiki, storage = data
+            %s
+            source {
+              topics = ["%s"], format = json, schema = "%s", key = user, time = time
+              max-records-per-batch = 1000
+            }
+            aggregations.bursts {
+              type = sessions, gap = 30m
+              measures {
+                edits = count, added = "sum(added)"
+                first_page = "first(page)", last_page = "last(page)"
+              }
+            }
+            """
+                .formatted(Kafka.shared().setting(), UUID.randomUUID(), data.resolve("edit.avsc")));
+    return data;
+  }
+
+  private static Path data(String name) {
+    String data = System.getProperty("millrace.data", "");
+    assumeTrue(!data.isEmpty(), "The system property millrace.data names no folder of data sets.");
+    return Path.of(data, name).toAbsolutePath();
   }
 
   private static void call(Stream<?> words, List<Path> files) {
