@@ -43,7 +43,6 @@ final class EventsFeed implements Feed {
   private final Folding folding;
   private final Until until;
   private final StructType columns;
-  private final Runnable betweenBatches;
 
   /** The version that the first batch is to pass over, if it is still to be planned. */
   private OptionalLong passAt;
@@ -58,15 +57,13 @@ final class EventsFeed implements Feed {
   /** The table as it was seen at one moment. */
   private record Head(long version, Optional<String> heartbeat) {}
 
-  EventsFeed(
-      Run run, Aggregation aggregation, Until until, OptionalLong passAt, Runnable betweenBatches) {
+  EventsFeed(Run run, Aggregation aggregation, Until until, OptionalLong passAt) {
     this.run = run;
     this.events = run.events();
     this.aggregation = aggregation;
     this.folding = new Folding(List.of(aggregation));
     this.until = until;
     this.passAt = passAt;
-    this.betweenBatches = betweenBatches;
     this.columns =
         new StructType(
             Arrays.stream(events.schema().fields())
@@ -81,7 +78,6 @@ final class EventsFeed implements Feed {
 
   @Override
   public Optional<String> next() {
-    betweenBatches.run();
     Reach last = aggregation.tally().reach();
     keepFrom(passAt.orElse(last.version()));
     if (last.drained()) {

@@ -6,7 +6,7 @@ import io.millrace.aggregate.settings.AggregationSettings;
 import io.millrace.common.EventColumns;
 import io.millrace.common.Progresses;
 import io.millrace.common.Refusal;
-import io.millrace.common.job.Hourly;
+import io.millrace.common.job.Interlude;
 import io.millrace.common.job.Job;
 import io.millrace.common.job.QueryHome;
 import io.millrace.common.job.Until;
@@ -70,16 +70,10 @@ final class Run {
 
   void run(Start start, Until until, Job.Control control) {
     try (WriterLock lock = home.lock()) {
-      Hourly hourly = new Hourly();
-      Runnable betweenBatches =
-          () -> {
-            lock.check();
-            home.errands().serve(request -> chores.maintain());
-            hourly.run(chores::expire);
-          };
+      Interlude interlude = new Interlude(home, lock, request -> chores.maintain(), chores::expire);
       if (until == Until.STOPPED && !events.exists() && checkpoint.isNew()) {
         LOG.info("{}: waiting for ingest to make the table events.", settings.name());
-        if (!await(events::exists, betweenBatches, control)) {
+        if (!await(events::exists, interlude, control)) {
           return;
         }
       }
@@ -91,9 +85,9 @@ final class Run {
               : Optional.empty();
       if (sealed.isPresent()) {
         // This runs the guards, and finishes a drain that was cut short.
-        stream(design, OptionalLong.empty(), Until.DRAINED, betweenBatches, control);
+        stream(design, OptionalLong.empty(), Until.DRAINED, interlude, control);
         BooleanSupplier more = () -> ingested(events.version()) > sealed.get().reach().ingested();
-        if (!await(until == Until.STOPPED ? more : upstream.finished(), betweenBatches, control)
+        if (!await(until == Until.STOPPED ? more : upstream.finished(), interlude, control)
             || !more.getAsBoolean()) {
           return;
         }
@@ -112,7 +106,7 @@ final class Run {
         checkpoint.delete();
         startAt = OptionalLong.of(version);
       }
-      stream(design, startAt, until, betweenBatches, control);
+      stream(design, startAt, until, interlude, control);
     }
   }
 
@@ -129,11 +123,7 @@ final class Run {
   }
 
   private void stream(
-      Design design,
-      OptionalLong startAt,
-      Until until,
-      Runnable betweenBatches,
-      Job.Control control) {
+      Design design, OptionalLong startAt, Until until, Interlude interlude, Job.Control control) {
     try (Aggregation aggregation = new Aggregation(design, home, 0, input(), remedy())) {
       // On a table that is still empty, streaming from its first commit comes to the same.
       OptionalLong passAt =
@@ -141,8 +131,9 @@ final class Run {
               .filter(version -> version > 0 || aggregation.inherited())
               .map(version -> Math.max(version, 0))
               .findFirst();
-      EventsFeed feed = new EventsFeed(this, aggregation, until, passAt, betweenBatches);
-      new Query(spark, checkpoint, feed, until, control).run(home.queryName(), settings.trigger());
+      EventsFeed feed = new EventsFeed(this, aggregation, until, passAt);
+      new Query(spark, checkpoint, feed, interlude, until, control)
+          .run(home.queryName(), settings.trigger());
     }
   }
 

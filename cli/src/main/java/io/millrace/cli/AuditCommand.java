@@ -2,8 +2,8 @@ package io.millrace.cli;
 
 import io.millrace.aggregate.settings.AggregationSettings;
 import io.millrace.common.job.Exit;
-import io.millrace.common.schema.Progress;
 import io.millrace.common.settings.Pipeline;
+import io.millrace.ingest.IngestJob;
 import io.millrace.ingest.audit.Audit;
 import io.millrace.ingest.audit.Finding;
 import io.millrace.ingest.audit.Finding.Verdict;
@@ -45,13 +45,12 @@ final class AuditCommand implements Callable<Integer> {
           AggregationSettings.of(pipeline, List.of()).stream()
               .map(settings -> AggregationAudit.of(stored, settings))
               .toList();
-      Optional<Audit.Events> events =
+      Audit.Result records =
           stored.direct()
-              ? Optional.empty()
-              : Optional.of(new Audit.Events(stored.events(), stored.events().version()));
-      Progress progress = events.map(Audit.Events::progress).orElseGet(stored::progress);
-      findings.addAll(Audit.run(stored.spark(), stored.pipeline(), progress, events));
-      aggregations.forEach(aggregation -> findings.add(aggregation.finding(progress)));
+              ? Audit.run(stored.spark(), stored.pipeline(), stored.progress(), Optional.empty())
+              : IngestJob.audit(stored.spark(), stored.pipeline());
+      findings.addAll(records.findings());
+      aggregations.forEach(aggregation -> findings.add(aggregation.finding(records.progress())));
     }
     findings.forEach(
         finding ->

@@ -3,6 +3,7 @@ package io.millrace.cli;
 import io.millrace.aggregate.AggregateJob;
 import io.millrace.aggregate.engine.Design;
 import io.millrace.aggregate.settings.AggregationSettings;
+import io.millrace.cli.chain.DirectJob;
 import io.millrace.common.EventColumns;
 import io.millrace.common.Refusal;
 import io.millrace.common.schema.Progress;

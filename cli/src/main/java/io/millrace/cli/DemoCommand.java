@@ -2,6 +2,7 @@ package io.millrace.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.millrace.cli.chain.Chain;
 import io.millrace.cli.demo.Demo;
 import io.millrace.common.job.Exit;
 import io.millrace.common.job.Shutdown;

@@ -2,6 +2,7 @@ package io.millrace.cli;
 
 import io.millrace.aggregate.AggregateJob;
 import io.millrace.aggregate.settings.AggregationSettings;
+import io.millrace.cli.chain.DirectJob;
 import io.millrace.common.settings.Pipeline;
 import io.millrace.common.spark.Sessions;
 import io.millrace.ingest.IngestJob;

@@ -2,15 +2,10 @@ package io.millrace.cli;
 
 import io.millrace.aggregate.AggregateJob;
 import io.millrace.aggregate.settings.AggregationSettings;
-import io.millrace.common.Refusal;
-import io.millrace.common.job.QueryHome;
+import io.millrace.cli.chain.DirectJob;
 import io.millrace.common.job.Until;
 import io.millrace.common.settings.Pipeline;
-import io.millrace.common.storage.WriterLock;
 import io.millrace.ingest.IngestRecovery;
-import io.millrace.ingest.inlet.Recovery;
-import io.millrace.ingest.inlet.SideTables;
-import io.millrace.ingest.intake.Intake;
 import java.util.List;
 import org.apache.spark.sql.SparkSession;
 import picocli.CommandLine.Command;
@@ -27,74 +22,59 @@ final class RecoverCommand implements Runnable {
   @Option(names = "--yes", description = "Takes the steps.")
   boolean yes;
 
+  private boolean anySteps;
+
   @Override
   public void run() {
     Pipeline pipeline = options.load();
     CheckCommand.checkSettings(pipeline);
     try (Connection kafka = Connection.open(pipeline)) {
       Stored stored = Stored.of(kafka.startSpark(), kafka.pipeline());
-      boolean any = stored.direct() ? recoverDirect(stored) : recoverJobs(stored);
-      System.out.println(
-          !any
-              ? "There is nothing to recover from."
-              : yes
-                  ? "Done. The jobs can be started again."
-                  : "Nothing was changed. To go on, add --yes.");
+      if (stored.direct()) {
+        new DirectJob(stored.spark(), stored.pipeline()).recover(this::consent);
+      } else {
+        recoverJobs(stored);
+      }
     }
+    String outcome =
+        yes ? "Done. The jobs can be started again." : "Nothing was changed. To go on, add --yes.";
+    System.out.println(anySteps ? outcome : "There is nothing to recover from.");
   }
 
-  private boolean recoverJobs(Stored stored) {
+  private void recoverJobs(Stored stored) {
     SparkSession spark = stored.spark();
     Pipeline pipeline = stored.pipeline();
     IngestRecovery ingest = new IngestRecovery(spark, pipeline);
-    boolean any = take(ingest.steps(), ingest::apply);
+    if (consent(ingest.steps())) {
+      ingest.apply();
+    }
     for (AggregationSettings settings : AggregationSettings.of(pipeline, List.of())) {
-
+      String name = settings.name();
       if (stored.events().exists()) {
-        any |=
-            take(
-                AggregateJob.rebuildNeeded(spark, pipeline, settings).stream()
-                    .map(problem -> problem + "Rebuild " + settings.name() + " from the events.")
-                    .toList(),
-                () ->
-                    AggregateJob.rebuild(spark, pipeline, settings.name(), false, Until.CAUGHT_UP)
-                        .await());
-      } else if (stored.tally(settings.name()).isPresent()) {
-        System.out.printf(
-            "- %1$s was computed from the lost table. Once `millrace ingest` has caught up, run `millrace rebuild CONF %1$s --yes`.%n",
-            settings.name());
-        any = true;
+        List<String> steps =
+            AggregateJob.rebuildNeeded(spark, pipeline, settings).stream()
+                .map(problem -> problem + "Rebuild " + name + " from the events.")
+                .toList();
+        if (consent(steps)) {
+          AggregateJob.rebuild(spark, pipeline, name, false, Until.CAUGHT_UP).await();
+        }
+      } else if (stored.tally(name).isPresent()) {
+        show(
+            ("%1$s was computed from the lost table. Once `millrace ingest` has caught up, run"
+                    + " `millrace rebuild CONF %1$s --yes`.")
+                .formatted(name));
       }
-    }
-    return any;
-  }
-
-  private boolean recoverDirect(Stored stored) {
-    SparkSession spark = stored.spark();
-    Pipeline pipeline = stored.pipeline();
-    QueryHome home = QueryHome.direct(spark, pipeline);
-    new DirectJob(spark, pipeline).check(Intake.create(spark, pipeline).columns());
-    try (WriterLock lock = home.lock()) {
-      Recovery recovery = Recovery.plan(pipeline, stored.progress());
-      if (!recovery.steps().isEmpty() && DirectFeed.Step.pending(home.checkpoint()).isPresent()) {
-        throw new Refusal(
-            "Kafka has lost records of a batch that is half written. A direct pipeline cannot finish it: start it anew on another storage.");
-      }
-      return take(
-          recovery.steps(),
-          () -> {
-            try (SideTables side = new SideTables(spark, pipeline, home, DirectJob.REMEDY)) {
-              recovery.apply(side, DirectJob.heartbeats(home));
-            }
-          });
     }
   }
 
-  private boolean take(List<String> steps, Runnable action) {
-    steps.forEach(step -> System.out.println("- " + step));
-    if (yes && !steps.isEmpty()) {
-      action.run();
-    }
-    return !steps.isEmpty();
+  /** Shows the steps, and says whether to take them. */
+  private boolean consent(List<String> steps) {
+    steps.forEach(this::show);
+    return yes && !steps.isEmpty();
+  }
+
+  private void show(String step) {
+    System.out.println("- " + step);
+    anySteps = true;
   }
 }

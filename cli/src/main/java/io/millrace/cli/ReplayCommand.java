@@ -16,7 +16,7 @@ import picocli.CommandLine.Mixin;
     name = "replay",
     description = {
       "Tries the rejects again, after a fix. Those that now pass move to events, exactly once.",
-      "A running ingest job does this itself, with the settings that it was started with."
+      "A running ingest job does this itself, with its pipeline file as that is now."
     })
 final class ReplayCommand implements Runnable {
   @Mixin PipelineOptions options = new PipelineOptions();

@@ -1,5 +1,7 @@
 package io.millrace.cli;
 
+import io.millrace.cli.chain.Chain;
+import io.millrace.cli.chain.DirectJob;
 import io.millrace.common.Refusal;
 import io.millrace.common.job.Ending;
 import io.millrace.common.job.Shutdown;

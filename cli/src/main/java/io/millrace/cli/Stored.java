@@ -1,6 +1,7 @@
 package io.millrace.cli;
 
 import io.millrace.aggregate.engine.Tally;
+import io.millrace.cli.chain.DirectJob;
 import io.millrace.common.EventColumns;
 import io.millrace.common.Refusal;
 import io.millrace.common.job.QueryHome;

@@ -5,7 +5,7 @@ import static io.millrace.e2e.harness.Visit.at;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.aggregate.AggregateJob;
-import io.millrace.cli.Chain;
+import io.millrace.cli.chain.Chain;
 import io.millrace.common.SharedSpark;
 import io.millrace.common.job.Job;
 import io.millrace.common.job.Until;

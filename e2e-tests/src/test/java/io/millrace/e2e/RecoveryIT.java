@@ -2,8 +2,8 @@ package io.millrace.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.cli.Chain;
-import io.millrace.cli.DirectJob;
+import io.millrace.cli.chain.Chain;
+import io.millrace.cli.chain.DirectJob;
 import io.millrace.common.SharedSpark;
 import io.millrace.common.job.Job;
 import io.millrace.common.job.Until;

@@ -3,16 +3,20 @@ package io.millrace.e2e;
 import static io.millrace.e2e.harness.Visit.at;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.common.SharedSpark;
+import io.millrace.common.job.Job;
+import io.millrace.common.job.Until;
 import io.millrace.common.schema.Progress;
 import io.millrace.e2e.harness.Operator;
 import io.millrace.e2e.harness.Rig;
 import io.millrace.e2e.harness.Visit;
+import io.millrace.ingest.IngestJob;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Rejects that get a second try while ingest is stopped. */
+/** Rejects that get a second try. */
 class ReplayIT {
   @TempDir Path folder;
 
@@ -46,5 +50,26 @@ class ReplayIT {
     assertThat(rig.run("audit").out()).contains("303 events + 2 rejects");
     rig.run("rebuild", "sessions", "--drain");
     rig.assertExact();
+  }
+
+  @Test
+  void aRunningJobReplaysWithTheMendedFileAndGoesOn() {
+    Rig rig = new Rig(folder, 1, "source.checks.known = \"page != 'odd'\"");
+    rig.send(at(0, "ann", 0, "even"), at(0, "ann", 1, "odd"));
+    try (Job ingest = IngestJob.start(SharedSpark.session(), rig.pipeline(), Until.STOPPED)) {
+      Rig.eventually().until(() -> rig.progress().getCommits() == 1);
+
+      rig.configure("source.derived.shout = \"upper(page)\"");
+      assertThat(rig.run("replay").out()).contains("1 rejects moved to events; 0 are left");
+
+      rig.send(at(0, "ann", 2, "even"));
+      Rig.eventually().until(() -> rig.progress().getCommits() == 3);
+      assertThat(ingest.isDone()).isFalse();
+    }
+    assertThat(new Operator(rig).column("events", "shout"))
+        .containsExactlyInAnyOrder(null, "ODD", null);
+    rig.run("run", "--drain");
+    rig.assertExact();
+    rig.run("audit");
   }
 }

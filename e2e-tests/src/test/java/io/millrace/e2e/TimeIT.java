@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.aggregate.AggregateJob;
 import io.millrace.aggregate.fold.Counts;
-import io.millrace.cli.Chain;
-import io.millrace.cli.DirectJob;
+import io.millrace.cli.chain.Chain;
+import io.millrace.cli.chain.DirectJob;
 import io.millrace.common.Micros;
 import io.millrace.common.SharedSpark;
 import io.millrace.common.job.Job;

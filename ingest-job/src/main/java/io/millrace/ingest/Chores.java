@@ -1,59 +1,48 @@
 package io.millrace.ingest;
 
-import io.millrace.common.job.Hourly;
-import io.millrace.common.schema.Progress;
-import io.millrace.common.storage.Errands;
+import io.millrace.common.settings.Pipeline;
 import io.millrace.common.storage.Json;
+import io.millrace.delta.Table;
 import io.millrace.delta.Upkeep;
+import io.millrace.ingest.inlet.Inlet;
 import io.millrace.ingest.intake.Intake;
 import java.util.Optional;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.apache.spark.sql.SparkSession;
 
 /** The work on ingest's tables that is done between batches, or while the job is stopped. */
-final class Chores {
+record Chores(SparkSession spark, Pipeline pipeline, IngestTables tables) {
   static final String REPLAY = "replay";
   static final String MAINTAIN = "maintain";
 
-  private final SparkSession spark;
-  private final IngestTables tables;
-  private final Supplier<Progress> progress;
-  private final Consumer<Progress> progressed;
-  private final Hourly hourly = new Hourly();
-
-  Chores(
-      SparkSession spark,
-      IngestTables tables,
-      Supplier<Progress> progress,
-      Consumer<Progress> progressed) {
-    this.spark = spark;
-    this.tables = tables;
-    this.progress = progress;
-    this.progressed = progressed;
+  String run(String errand) {
+    return errand.equals(REPLAY) ? Json.write(replay()) : maintain();
   }
 
-  void serve(Errands errands, Intake intake) {
-    errands.serve(
-        request -> {
-          try {
-            return run(request, intake);
-          } finally {
-            // Even a failed errand may have committed, so ask the table.
-            progressed.accept(tables.resume());
-          }
-        });
-    hourly.run(
-        () -> {
-          expireEvents();
-          tables.side().expire();
-        });
-  }
-
-  String run(String errand, Intake intake) {
-    if (errand.equals(REPLAY)) {
-      return Json.write(Replay.run(spark, intake, tables, progress.get()));
+  String runBeside(Inlet running, String errand) {
+    try {
+      return run(errand);
+    } finally {
+      // Even a failed errand may have committed, so ask the table.
+      running.publish(tables.resume());
     }
+  }
+
+  void expire() {
+    expireEvents();
+    tables.side().expire();
+  }
+
+  /**
+   * The fix that a replay follows may be newer than the running job, so it reads the files again.
+   */
+  private Replay.Summary replay() {
+    Pipeline mended = pipeline.reread();
+    Table events = tables.events().table();
+    IngestTables.requireSameKey(events, mended);
+    return Replay.run(spark, Intake.create(spark, mended), tables, IngestTables.progress(events));
+  }
+
+  private String maintain() {
     return expireEvents().map(said -> said + "\n").orElse("")
         + Upkeep.maintain(tables.events().table())
         + "\n"

@@ -14,7 +14,6 @@ import io.millrace.ingest.inlet.Reading;
 import io.millrace.ingest.intake.Intake;
 import io.millrace.ingest.progress.Plan;
 import java.util.Optional;
-import java.util.function.Consumer;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.Dataset;
@@ -34,7 +33,6 @@ final class IngestFeed implements Feed {
   private final InletSettings settings;
   private final Inlet inlet;
   private final IngestTables tables;
-  private final Consumer<Intake> betweenBatches;
 
   private Intake intake;
   private boolean exhausted;
@@ -43,18 +41,12 @@ final class IngestFeed implements Feed {
   private record Current(Reading reading, Repartitioning repartitioning) {}
 
   IngestFeed(
-      SparkSession spark,
-      InletSettings settings,
-      Intake intake,
-      Inlet inlet,
-      IngestTables tables,
-      Consumer<Intake> betweenBatches) {
+      SparkSession spark, InletSettings settings, Intake intake, Inlet inlet, IngestTables tables) {
     this.spark = spark;
     this.settings = settings;
     this.intake = intake;
     this.inlet = inlet;
     this.tables = tables;
-    this.betweenBatches = betweenBatches;
   }
 
   @Override
@@ -64,7 +56,6 @@ final class IngestFeed implements Feed {
 
   @Override
   public Optional<String> next() {
-    betweenBatches.accept(intake);
     Optional<Plan> plan = inlet.plan();
     exhausted = plan.isPresent() && plan.get().size() == 0;
     if (exhausted) {

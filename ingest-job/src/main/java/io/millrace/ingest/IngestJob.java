@@ -1,6 +1,7 @@
 package io.millrace.ingest;
 
 import io.millrace.common.Refusal;
+import io.millrace.common.job.Interlude;
 import io.millrace.common.job.Job;
 import io.millrace.common.job.QueryHome;
 import io.millrace.common.job.Until;
@@ -9,9 +10,11 @@ import io.millrace.common.settings.Pipeline;
 import io.millrace.common.spark.Query;
 import io.millrace.common.storage.WriterLock;
 import io.millrace.delta.Table;
+import io.millrace.ingest.audit.Audit;
 import io.millrace.ingest.inlet.Inlet;
 import io.millrace.ingest.inlet.InletSettings;
 import io.millrace.ingest.intake.Intake;
+import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
 
@@ -37,19 +40,12 @@ public final class IngestJob {
                       tables.side(),
                       tables.heartbeats(),
                       tables.resume())) {
-            Chores chores = new Chores(spark, tables, inlet::progress, inlet::publish);
-            IngestFeed feed =
-                new IngestFeed(
-                    spark,
-                    settings,
-                    intake,
-                    inlet,
-                    tables,
-                    current -> {
-                      lock.check();
-                      chores.serve(home.errands(), current);
-                    });
-            new Query(spark, home.checkpoint(), feed, until, control)
+            Chores chores = new Chores(spark, pipeline, tables);
+            Interlude interlude =
+                new Interlude(
+                    home, lock, errand -> chores.runBeside(inlet, errand), chores::expire);
+            IngestFeed feed = new IngestFeed(spark, settings, intake, inlet, tables);
+            new Query(spark, home.checkpoint(), feed, interlude, until, control)
                 .run(home.queryName(), settings.trigger());
           }
         });
@@ -64,6 +60,17 @@ public final class IngestJob {
   /** Where the {@code events} table says that ingest stands. */
   public static Progress progress(SparkSession spark, Pipeline pipeline) {
     return IngestTables.progress(IngestTables.events(spark, pipeline));
+  }
+
+  /** Sets Kafka's records against the tables, as of the last commit. It only reads. */
+  public static Audit.Result audit(SparkSession spark, Pipeline pipeline) {
+    Table events = IngestTables.events(spark, pipeline);
+    long version = events.version();
+    return Audit.run(
+        spark,
+        pipeline,
+        IngestTables.progress(events, version),
+        Optional.of(new Audit.Events(events, version)));
   }
 
   /** Tries the rejects again. Those that now pass move to {@code events}, exactly once. */
@@ -89,8 +96,7 @@ public final class IngestJob {
           try (IngestTables tables = new IngestTables(spark, pipeline, home, intake.columns())) {
             // A replay's commit would pass for that of a batch which a crash cut short.
             tables.side().takeBackUncommitted(tables.resume());
-            return new Chores(spark, tables, () -> IngestTables.progress(events), progress -> {})
-                .run(request, intake);
+            return new Chores(spark, pipeline, tables).run(request);
           }
         });
   }

@@ -105,11 +105,13 @@ final class IngestTables implements AutoCloseable {
 
   /** Where the table says that ingest stands. */
   static Progress progress(Table events) {
-    return events.exists()
-        ? Progresses.at(
-            events.lastNoted(events.version()).flatMap(Commit::note),
-            Progresses.heartbeats(events.notes()).latest())
-        : Progresses.initial();
+    return events.exists() ? progress(events, events.version()) : Progresses.initial();
+  }
+
+  static Progress progress(Table events, long version) {
+    return Progresses.at(
+        events.lastNoted(version).flatMap(Commit::note),
+        Progresses.heartbeats(events.notes()).latest());
   }
 
   DeltaSink events() {

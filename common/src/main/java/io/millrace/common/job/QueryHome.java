@@ -50,7 +50,7 @@ public final class QueryHome {
     return WriterLock.acquire(control, "writer", "The query " + queryName());
   }
 
-  public Errands errands() {
+  Errands errands() {
     return new Errands(control.child("errands"));
   }
 

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /** A pipeline file over its defaults. Each job parses its own part of {@link #config()}. */
@@ -22,8 +23,10 @@ public final class Pipeline {
 
   private final Config config;
   private final Path folder;
+  private final Supplier<Pipeline> origin;
 
-  private Pipeline(Config config, Path folder) {
+  private Pipeline(Config config, Path folder, Supplier<Pipeline> origin) {
+    this.origin = origin;
     this.config = config;
     this.folder = folder;
   }
@@ -39,15 +42,21 @@ public final class Pipeline {
     for (String override : overrides) {
       given = parseOverride(override).withFallback(given);
     }
-    return of(given, file.toAbsolutePath().normalize().resolveSibling(""));
+    return of(
+        given, file.toAbsolutePath().normalize().resolveSibling(""), () -> load(file, overrides));
   }
 
   /** Takes settings whose relative paths start at a folder. */
   public static Pipeline of(Config given, Path folder) {
+    return of(given, folder, () -> of(given, folder));
+  }
+
+  private static Pipeline of(Config given, Path folder, Supplier<Pipeline> origin) {
     Config resolved = given.resolve();
     Secrets.remember(resolved);
     Settings.rejectUnknown(resolved, Settings.reference("millrace"), "");
-    Pipeline pipeline = new Pipeline(resolved.withFallback(Settings.reference("millrace")), folder);
+    Pipeline pipeline =
+        new Pipeline(resolved.withFallback(Settings.reference("millrace")), folder, origin);
     if (!NAME.matcher(pipeline.name()).matches()) {
       throw new SettingsException(
           "name = " + pipeline.name() + ": use a letter, then letters, digits, '_', '.' or '-'.");
@@ -82,7 +91,13 @@ public final class Pipeline {
 
   /** This pipeline with one setting replaced. */
   public Pipeline with(String key, Object value) {
-    return new Pipeline(config.withValue(key, ConfigValueFactory.fromAnyRef(value)), folder);
+    return new Pipeline(
+        config.withValue(key, ConfigValueFactory.fromAnyRef(value)), folder, origin);
+  }
+
+  /** The pipeline as its file is now, under the overrides that it was loaded with. */
+  public Pipeline reread() {
+    return origin.get();
   }
 
   public String name() {

@@ -1,5 +1,6 @@
 package io.millrace.common.spark;
 
+import io.millrace.common.job.Interlude;
 import io.millrace.common.job.Job;
 import io.millrace.common.job.Until;
 import io.millrace.common.storage.Checkpoint;
@@ -30,14 +31,21 @@ public final class Query {
   private final SparkSession spark;
   private final Checkpoint checkpoint;
   private final Feed feed;
+  private final Interlude interlude;
   private final Until until;
   private final Job.Control control;
 
   public Query(
-      SparkSession spark, Checkpoint checkpoint, Feed feed, Until until, Job.Control control) {
+      SparkSession spark,
+      Checkpoint checkpoint,
+      Feed feed,
+      Interlude interlude,
+      Until until,
+      Job.Control control) {
     this.spark = spark;
     this.checkpoint = checkpoint;
     this.feed = feed;
+    this.interlude = interlude;
     this.until = until;
     this.control = control;
   }
@@ -96,6 +104,7 @@ public final class Query {
     @Override
     public Optional<String> next() {
       while (!control.isStopping()) {
+        interlude.run();
         Optional<String> next = feed.next();
         if (next.isPresent() || until == Until.STOPPED || feed.isExhausted()) {
           return next;

@@ -41,7 +41,7 @@ public final class Audit {
    *
    * @param events the table, and its rows as of that progress; empty for a direct pipeline
    */
-  public static List<Finding> run(
+  public static Result run(
       SparkSession spark, Pipeline pipeline, Progress progress, Optional<Events> events) {
     Map<String, Long> read = Progresses.offsets(progress);
     Table rejects = Table.of(spark, TableSpec.of(pipeline, SideTables.REJECTS));
@@ -91,24 +91,24 @@ public final class Audit {
             && events.isPresent()
             && lacking <= events.get().table().rowsDeleted() - expired;
     Finding.Verdict verdict = deleted ? Finding.Verdict.DELETED : Finding.Verdict.MISSING;
-    return Stream.concat(
-            audits.stream().flatMap(audit -> audit.findings(verdict).stream()),
-            survey.losses(progress).stream()
-                .map(
-                    loss ->
-                        new Finding(
-                            Finding.Verdict.MISSING,
-                            loss.description() + ". " + SideTables.REMEDY)))
-        .toList();
+    List<Finding> findings =
+        Stream.concat(
+                audits.stream().flatMap(audit -> audit.findings(verdict).stream()),
+                survey.losses(progress).stream()
+                    .map(
+                        loss ->
+                            new Finding(
+                                Finding.Verdict.MISSING,
+                                loss.description() + ". " + SideTables.REMEDY)))
+            .toList();
+    return new Result(progress, findings);
   }
+
+  /** The findings, and the progress up to which they hold. */
+  public record Result(Progress progress, List<Finding> findings) {}
 
   /** The {@code events} table at one version. */
   public record Events(Table table, long version) {
-    public Progress progress() {
-      return Progresses.at(
-          table.lastNoted(version).flatMap(Table.Commit::note),
-          Progresses.heartbeats(table.notes()).latest());
-    }
 
     Dataset<Row> rows() {
       return table.read(version);

@@ -1,4 +1,4 @@
-package io.millrace.cli;
+package io.millrace.cli.chain;
 
 import static java.util.stream.Collectors.toSet;
 
@@ -39,7 +39,6 @@ final class DirectFeed implements Feed {
   private final Folding folding;
   private final Packer.Factory packers;
   private final Until until;
-  private final Runnable betweenBatches;
 
   private @Nullable Reading reading;
   private boolean exhausted;
@@ -54,12 +53,7 @@ final class DirectFeed implements Feed {
     }
   }
 
-  DirectFeed(
-      Inlet inlet,
-      Intake intake,
-      List<Aggregation> aggregations,
-      Until until,
-      Runnable betweenBatches) {
+  DirectFeed(Inlet inlet, Intake intake, List<Aggregation> aggregations, Until until) {
     this.inlet = inlet;
     this.intake =
         intake.reading(
@@ -71,7 +65,6 @@ final class DirectFeed implements Feed {
     this.packers =
         Packer.all(aggregations.stream().map(one -> one.packing(intake.columns(), false)).toList());
     this.until = until;
-    this.betweenBatches = betweenBatches;
   }
 
   @Override
@@ -81,7 +74,6 @@ final class DirectFeed implements Feed {
 
   @Override
   public Optional<String> next() {
-    betweenBatches.run();
     return inlet.plan().flatMap(this::step).map(Json::write);
   }
 

@@ -1,4 +1,4 @@
-package io.millrace.cli;
+package io.millrace.cli.chain;
 
 import static java.util.stream.Collectors.joining;
 
@@ -9,7 +9,7 @@ import io.millrace.aggregate.engine.Design;
 import io.millrace.aggregate.settings.AggregationSettings;
 import io.millrace.common.Progresses;
 import io.millrace.common.Refusal;
-import io.millrace.common.job.Hourly;
+import io.millrace.common.job.Interlude;
 import io.millrace.common.job.Job;
 import io.millrace.common.job.QueryHome;
 import io.millrace.common.job.Until;
@@ -20,11 +20,13 @@ import io.millrace.common.storage.Notes;
 import io.millrace.common.storage.WriterLock;
 import io.millrace.ingest.inlet.Inlet;
 import io.millrace.ingest.inlet.InletSettings;
+import io.millrace.ingest.inlet.Recovery;
 import io.millrace.ingest.inlet.SideTables;
 import io.millrace.ingest.intake.Intake;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
@@ -34,7 +36,7 @@ import org.apache.spark.sql.types.StructType;
  * the sinks are those of the two jobs; the progress is kept in the checkpoint.
  */
 public final class DirectJob {
-  static final String REMEDY =
+  private static final String REMEDY =
       "A direct pipeline has no events to rebuild from: undo the change, or start it anew on"
           + " another storage.";
 
@@ -43,7 +45,7 @@ public final class DirectJob {
   private final QueryHome home;
   private final List<AggregationSettings> settings;
 
-  DirectJob(SparkSession spark, Pipeline pipeline) {
+  public DirectJob(SparkSession spark, Pipeline pipeline) {
     this.spark = spark;
     this.pipeline = pipeline;
     this.home = QueryHome.direct(spark, pipeline);
@@ -57,16 +59,16 @@ public final class DirectJob {
   }
 
   /** Whether the pipeline's storage was written with {@code --direct}. */
-  static boolean wrote(SparkSession spark, Pipeline pipeline) {
+  public static boolean wrote(SparkSession spark, Pipeline pipeline) {
     return heartbeats(QueryHome.direct(spark, pipeline)).latestNumber().isPresent();
   }
 
-  static Notes heartbeats(QueryHome home) {
+  private static Notes heartbeats(QueryHome home) {
     return Progresses.heartbeats(home.checkpoint().notes());
   }
 
   /** The progress before the batch that a crash cut short, or else the latest. */
-  static Progress committed(QueryHome home) {
+  public static Progress committed(QueryHome home) {
     Notes notes = heartbeats(home);
     Optional<String> text =
         DirectFeed.Step.pending(home.checkpoint())
@@ -80,14 +82,37 @@ public final class DirectJob {
   }
 
   /** Runs the guards of a start, and writes nothing. */
-  void check(StructType columns) {
+  public void check(StructType columns) {
     SideTables.check(spark, pipeline, home, REMEDY);
     for (AggregationSettings one : settings) {
       Aggregation.check(new Design(spark, pipeline, one, columns), home, input(), REMEDY);
     }
   }
 
-  String maintain() {
+  /**
+   * Goes on after Kafka has lost records.
+   *
+   * @param consent is shown the steps, and says whether to take them
+   */
+  public void recover(Predicate<List<String>> consent) {
+    check(Intake.create(spark, pipeline).columns());
+    try (WriterLock lock = home.lock()) {
+      Recovery recovery = Recovery.plan(pipeline, committed(home));
+      if (!recovery.steps().isEmpty() && DirectFeed.Step.pending(home.checkpoint()).isPresent()) {
+        throw new Refusal(
+            "Kafka has lost records of a batch that is half written. A direct pipeline cannot"
+                + " finish it: start it anew on another storage.");
+      }
+      if (consent.test(recovery.steps())) {
+        try (SideTables side = new SideTables(spark, pipeline, home, REMEDY)) {
+          recovery.apply(side, heartbeats(home));
+        }
+      }
+    }
+  }
+
+  /** Expires, compacts and vacuums the tables, and says what was done. */
+  public String maintain() {
     return home.errand(
         "maintain",
         request -> {
@@ -106,19 +131,10 @@ public final class DirectJob {
       heartbeats(home).deleteAfter(progress.getSequence());
       try (SideTables side = new SideTables(spark, pipeline, home, REMEDY);
           Inlet inlet = new Inlet(spark, pipeline, until, side, heartbeats(home), progress)) {
-        Hourly hourly = new Hourly();
-        Runnable betweenBatches =
-            () -> {
-              lock.check();
-              home.errands().serve(request -> maintain(side));
-              hourly.run(
-                  () -> {
-                    side.expire();
-                    chores().forEach(Chores::expire);
-                  });
-            };
-        DirectFeed feed = new DirectFeed(inlet, intake, aggregations, until, betweenBatches);
-        new Query(spark, home.checkpoint(), feed, until, control)
+        Interlude interlude =
+            new Interlude(home, lock, request -> maintain(side), () -> expire(side));
+        DirectFeed feed = new DirectFeed(inlet, intake, aggregations, until);
+        new Query(spark, home.checkpoint(), feed, interlude, until, control)
             .run(home.queryName(), InletSettings.of(pipeline).trigger());
       }
     } finally {
@@ -150,6 +166,11 @@ public final class DirectJob {
   private String maintain(SideTables side) {
     return Stream.concat(Stream.of(side.maintain()), chores().map(Chores::maintain))
         .collect(joining("\n"));
+  }
+
+  private void expire(SideTables side) {
+    side.expire();
+    chores().forEach(Chores::expire);
   }
 
   private Stream<Chores> chores() {

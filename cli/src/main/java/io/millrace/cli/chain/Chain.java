@@ -1,4 +1,4 @@
-package io.millrace.cli;
+package io.millrace.cli.chain;
 
 import io.millrace.aggregate.AggregateJob;
 import io.millrace.aggregate.Upstream;
