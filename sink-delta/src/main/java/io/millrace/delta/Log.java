@@ -73,6 +73,10 @@ final class Log {
 
   /** Looks for new commits. */
   State refresh() {
+    // Delta replays a checkpoint only in a thread that has a session.
+    if (SparkSession.getActiveSession().isEmpty()) {
+      SparkSession.setActiveSession(spark);
+    }
     return new State(log.update(false, Option.empty(), Option.empty()));
   }
 
