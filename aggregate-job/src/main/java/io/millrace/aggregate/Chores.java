@@ -24,8 +24,8 @@ public final class Chores {
 
   public Chores(SparkSession spark, Pipeline pipeline, AggregationSettings settings) {
     this.pipeline = pipeline;
-    this.results = Table.of(spark, TableSpec.of(pipeline, settings.name()));
-    this.late = Table.of(spark, TableSpec.of(pipeline, settings.lateTable()));
+    this.results = Table.of(spark, pipeline, settings.name());
+    this.late = Table.of(spark, pipeline, settings.lateTable());
   }
 
   /** Expires, compacts and vacuums, and says what was done. */

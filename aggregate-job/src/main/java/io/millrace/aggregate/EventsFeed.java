@@ -104,7 +104,7 @@ final class EventsFeed implements Feed {
     if (version > head.version) {
       throw putBack(run);
     }
-    Progress progress = progressAt(events, version, head.heartbeat);
+    Progress progress = Progresses.at(events.noteAt(version), head.heartbeat);
     boolean atEnd = end != null && version == head.version;
     boolean drain = atEnd && until == Until.DRAINED;
     long frontier = aggregation.frontier(progress, drain);
@@ -119,9 +119,7 @@ final class EventsFeed implements Feed {
     return Optional.of(Json.write(new Step(aggregation.tally().batch() + 1, pass, reach)));
   }
 
-  static Progress progressAt(Table events, long version, Optional<String> heartbeat) {
-    return Progresses.at(events.lastNoted(version).flatMap(Commit::note), heartbeat);
-  }
+  
 
   @Override
   public boolean isExhausted() {

@@ -64,7 +64,7 @@ final class Run {
     this.upstream = upstream;
     this.home = QueryHome.aggregation(spark, pipeline, settings.name());
     this.checkpoint = home.checkpoint();
-    this.events = Table.of(spark, TableSpec.of(pipeline, EventColumns.TABLE));
+    this.events = Table.of(spark, pipeline, EventColumns.TABLE);
     this.chores = new Chores(spark, pipeline, settings);
   }
 
@@ -81,7 +81,7 @@ final class Run {
       Design design = design();
       Optional<Step> sealed =
           start == Start.RESUME
-              ? Step.lastPlanned(checkpoint).filter(step -> step.reach().drained())
+              ? checkpoint.lastOffset(Step.class).filter(step -> step.reach().drained())
               : Optional.empty();
       if (sealed.isPresent()) {
         // This runs the guards, and finishes a drain that was cut short.
@@ -114,7 +114,7 @@ final class Run {
   void check(Design design) {
     eventsId = events.exists() ? events.id() : "";
     Aggregation.check(design, home, input(), remedy());
-    Step.lastPlanned(checkpoint)
+    checkpoint.lastOffset(Step.class)
         .ifPresent(step -> EventsFeed.unread(this, step.reach().version(), events.version()));
   }
 
@@ -139,11 +139,9 @@ final class Run {
 
   /** A pass replaces the results, and can only bring back those whose events are still there. */
   private void refuseToDropResults() {
-    Table results = Table.of(spark, TableSpec.of(pipeline, settings.name()));
+    Table results = Table.of(spark, pipeline, settings.name());
     Optional<String> madeFrom =
-        results.exists()
-            ? results.lastNoted(results.version()).flatMap(Commit::note)
-            : Optional.empty();
+        results.note();
     if (madeFrom.isEmpty()) {
       return;
     }
@@ -163,7 +161,7 @@ final class Run {
 
   private long ingested(long version) {
     return Progresses.total(
-        EventsFeed.progressAt(events, version, Optional.empty()), PartitionProgress::getEvents);
+        Progresses.at(events.noteAt(version), Optional.empty()), PartitionProgress::getEvents);
   }
 
   private static boolean await(BooleanSupplier condition, Runnable meanwhile, Job.Control control) {

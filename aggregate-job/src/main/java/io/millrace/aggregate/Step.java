@@ -16,11 +16,5 @@ record Step(int format, long batch, boolean pass, Reach reach) {
     this(1, batch, pass, reach);
   }
 
-  static Optional<Step> lastPlanned(Checkpoint checkpoint) {
-    return checkpoint.lastPlanned().stream()
-        .boxed()
-        .findFirst()
-        .flatMap(checkpoint::offset)
-        .map(text -> Json.read(text, Step.class));
-  }
+  
 }

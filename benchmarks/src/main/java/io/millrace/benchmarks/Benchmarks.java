@@ -56,11 +56,7 @@ public final class Benchmarks implements Callable<Integer> {
   @Option(names = "--set", paramLabel = "KEY=VALUE", description = "A setting for Millrace.")
   List<String> set = new ArrayList<>();
 
-  @Option(
-      names = "--textbook",
-      paramLabel = "KEY=VALUE",
-      description = "A setting for textbook Spark.")
-  List<String> textbook = new ArrayList<>();
+  
 
   @Option(names = "--timeout", description = "Minutes after which a JVM counts as failed.")
   int timeout = 30;
@@ -87,7 +83,7 @@ public final class Benchmarks implements Callable<Integer> {
       return 2;
     }
     work = Files.createDirectories(work).toAbsolutePath();
-    Plan plan = new Plan(events, batch, runs, heap, jvm, set, textbook);
+    Plan plan = new Plan(events, batch, runs, heap, jvm, set);
     Results results = new Results(work.resolve("results.jsonl"));
     List<Trial> chosen =
         trials(rows(plan, comparisons)).filter(t -> contenders.contains(t.contender())).toList();

@@ -33,8 +33,7 @@ record Plan(
     int runs,
     String heap,
     List<String> jvm,
-    List<String> set,
-    List<String> textbook) {
+    List<String> set) {
   private static final long TRICKLE_BATCH = 8_000;
   private static final String SMALL_HEAP = "2g";
 
@@ -170,11 +169,7 @@ record Plan(
 
   private List<String> options(Contender who, String size) {
     Stream<String> own =
-        switch (who) {
-          case DIRECT, TWO_JOBS -> jvm.stream();
-          case SPARK, SPARK_TWO_JOBS -> textbook.stream().map(setting -> "-D" + setting);
-          case FLINK_HEAP, FLINK_ROCKSDB -> Stream.empty();
-        };
+        who.isMillrace() ? jvm.stream() : Stream.empty();
     return Stream.concat(Stream.of("-Xms" + size, "-Xmx" + size), own).toList();
   }
 

@@ -44,9 +44,7 @@ public final class EmbeddedBroker implements AutoCloseable {
       return new Options(folder, port, partitions, properties);
     }
 
-    public Options withPartitions(int partitions) {
-      return new Options(folder, port, partitions, properties);
-    }
+    
 
     public Options withProperties(Map<String, String> properties) {
       return new Options(folder, port, partitions, properties);
@@ -101,7 +99,7 @@ public final class EmbeddedBroker implements AutoCloseable {
   }
 
   /** Waits until the process ends, which it does by itself only if it fails. */
-  Refusal awaitFailure() {
+  public Refusal awaitFailure() {
     process.onExit().join();
     return failure();
   }

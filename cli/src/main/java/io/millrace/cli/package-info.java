@@ -1,4 +1,4 @@
-/** The millrace command and its subcommands. */
+/** The entry of the millrace command, its logs and its embedded broker. */
 @NullMarked
 package io.millrace.cli;
 

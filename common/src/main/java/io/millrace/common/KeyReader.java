@@ -80,9 +80,9 @@ public final class KeyReader {
       case "double" -> value -> NumberOutput.toString((Double) value + 0d, true);
       case "binary" -> value -> HexFormat.of().formatHex((byte[]) value);
       case "date" -> value -> LocalDate.ofEpochDay((Integer) value).toString();
-      case "timestamp" -> value -> instant(value).toString();
+      case "timestamp" -> value -> Micros.instant((Long) value).toString();
       case "timestamp_ntz" ->
-          value -> LocalDateTime.ofInstant(instant(value), ZoneOffset.UTC).toString();
+          value -> Micros.local((Long) value).toString();
       default ->
           throw new SettingsException(
               "key = %s: a field of type %s cannot be a key. Name a field with a single value."
@@ -90,7 +90,5 @@ public final class KeyReader {
     };
   }
 
-  private static Instant instant(Object micros) {
-    return Instant.EPOCH.plus((Long) micros, ChronoUnit.MICROS);
-  }
+  
 }

@@ -1,5 +1,8 @@
 package io.millrace.common;
 
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+
 import java.time.Duration;
 import java.time.Instant;
 
@@ -33,7 +36,10 @@ public final class Micros {
         Math.floorDiv(time, PER_SECOND), Math.floorMod(time, PER_SECOND) * 1_000);
   }
 
-  /** Adds without overflow; {@link #NONE} and {@link #NEVER} stay what they are. */
+  /** A time that has no zone. */
+ public static LocalDateTime local(long time) { return LocalDateTime.ofInstant(instant(time), ZoneOffset.UTC); }
+
+/** Adds without overflow; {@link #NONE} and {@link #NEVER} stay what they are. */
   public static long plus(long time, long span) {
     if (time == NONE || time == NEVER) {
       return time;

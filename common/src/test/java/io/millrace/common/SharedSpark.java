@@ -1,13 +1,13 @@
 package io.millrace.common;
 
-import io.millrace.common.spark.Sessions;
+import io.millrace.common.spark.SparkSessions;
 import java.nio.file.Path;
 import org.apache.spark.sql.SparkSession;
 
 /** The one Spark session of a test JVM, with the production defaults. */
 public final class SharedSpark {
   private static final SparkSession SESSION =
-      Sessions.start(Pipelines.in(Path.of("target"), "spark.master = \"local[2]\""));
+      SparkSessions.start(Pipelines.in(Path.of("target"), "spark.master = \"local[2]\""));
 
   private SharedSpark() {}
 

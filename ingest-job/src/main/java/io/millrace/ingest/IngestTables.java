@@ -67,11 +67,7 @@ final class IngestTables implements AutoCloseable {
         spark, spec(pipeline), columns, home.checkpoint(), SideTables.options(home, REMEDY));
     SideTables.check(spark, pipeline, home, REMEDY);
     // The plan before the progress: beside a running job, the table is then never behind it.
-    home.checkpoint().lastPlanned().stream()
-        .boxed()
-        .findFirst()
-        .flatMap(home.checkpoint()::offset)
-        .map(text -> Json.read(text, Plan.class))
+    home.checkpoint().lastOffset(Plan.class)
         .ifPresent(plan -> requireFits(plan, progress(events(spark, pipeline))));
   }
 
@@ -110,7 +106,7 @@ final class IngestTables implements AutoCloseable {
 
   static Progress progress(Table events, long version) {
     return Progresses.at(
-        events.lastNoted(version).flatMap(Commit::note),
+        events.noteAt(version),
         Progresses.heartbeats(events.notes()).latest());
   }
 

@@ -1,5 +1,7 @@
 package io.millrace.delta;
 
+import io.millrace.common.FieldPath;
+
 import static org.apache.spark.sql.functions.col;
 
 import java.util.ArrayList;
@@ -33,9 +35,7 @@ final class Columns {
   }
 
   static Optional<StructField> find(StructType columns, String name) {
-    return Arrays.stream(columns.fields())
-        .filter(field -> field.name().equalsIgnoreCase(name))
-        .findFirst();
+    return FieldPath.find(columns, name).stream().mapToObj(columns::apply).findFirst();
   }
 
   static boolean sameNames(List<String> some, List<String> others) {

@@ -1,5 +1,7 @@
 package io.millrace.delta;
 
+import io.millrace.common.spark.Internals;
+
 import static scala.jdk.javaapi.CollectionConverters.asJava;
 import static scala.jdk.javaapi.CollectionConverters.asScala;
 import static scala.jdk.javaapi.OptionConverters.toJava;
@@ -49,7 +51,7 @@ import scala.collection.immutable.Seq;
  * Spark jobs to answer what one small file of the log says.
  */
 final class Log {
-  private static final String SPARK = "4.2.";
+  
   private static final String DELTA = "4.4.";
 
   /** Tells Millrace's notes from other writers' commit messages, and versions them. */
@@ -61,11 +63,7 @@ final class Log {
 
   Log(SparkSession spark, String location) {
     String delta = io.delta.package$.MODULE$.VERSION();
-    if (!spark.version().startsWith(SPARK) || !delta.startsWith(DELTA)) {
-      throw new Refusal(
-          "This is Spark %s with Delta %s. Run Millrace on Spark %sx with Delta %sx."
-              .formatted(spark.version(), delta, SPARK, DELTA));
-    }
+    Internals.requireKnownVersion(spark); if (!delta.startsWith(DELTA)) { throw new Refusal("Millrace is built for Delta %sx, but runs on %s.".formatted(DELTA, delta)); }
     this.spark = spark;
     this.log = DeltaLog.forTable(spark, new Path(location));
     this.hadoop = log.newDeltaHadoopConf();

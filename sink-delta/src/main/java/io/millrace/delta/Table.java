@@ -1,5 +1,7 @@
 package io.millrace.delta;
 
+import io.millrace.common.settings.Pipeline;
+
 import io.delta.tables.DeltaTable;
 import io.millrace.common.Refusal;
 import io.millrace.common.storage.Folder;
@@ -65,7 +67,10 @@ public final class Table {
     return new Table(spark, spec, Folder.at(spark, location));
   }
 
-  public String name() {
+/** A pipeline's table. */
+ public static Table of(SparkSession spark, Pipeline pipeline, String name) { return of(spark, TableSpec.of(pipeline, name)); }
+
+ public String name() {
     return spec.name();
   }
 
@@ -118,6 +123,12 @@ public final class Table {
   public Optional<Commit> lastNoted(long atOrBefore) {
     return new History(this).lastNoted(atOrBefore);
   }
+
+/** The note of {@link #lastNoted}. */
+ public Optional<String> noteAt(long version) { return lastNoted(version).flatMap(Commit::note); }
+
+/** The newest note, if there is a table and it has one. */
+ public Optional<String> note() { return exists() ? noteAt(version()) : Optional.empty(); }
 
   /** How many rows were deleted in all, as far back as the log goes. */
   public long rowsDeleted() {

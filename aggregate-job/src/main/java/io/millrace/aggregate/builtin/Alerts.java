@@ -38,7 +38,7 @@ public final class Alerts implements Aggregator<GenericRecord, GenericRecord, Ge
   private final GenericRecord result;
 
   record Options(Optional<Threshold> threshold, Optional<Duration> silence) {
-    static Options of(Block block) {
+    static Options of(OwnSettings block) {
       Options options = new Options(Threshold.of(block), block.optionalDuration(SILENCE));
       if (options.threshold().isEmpty() && options.silence().isEmpty()) {
         throw block.missing(SILENCE, "Give it, or `measure`, `within` and `above` or `below`.");
@@ -49,7 +49,7 @@ public final class Alerts implements Aggregator<GenericRecord, GenericRecord, Ge
     String meaning() {
       List<String> parts = new ArrayList<>();
       threshold.ifPresent(given -> parts.add(given.meaning()));
-      silence.ifPresent(given -> parts.add(SILENCE + " = " + Block.text(given)));
+      silence.ifPresent(given -> parts.add(SILENCE + " = " + OwnSettings.text(given)));
       return TYPE + ": " + String.join(", ", parts);
     }
   }
@@ -66,7 +66,7 @@ public final class Alerts implements Aggregator<GenericRecord, GenericRecord, Ge
   }
 
   public Alerts(Config settings, Schema events) {
-    Options options = Options.of(Block.of(TYPE, settings, ""));
+    Options options = Options.of(OwnSettings.of(TYPE, settings, ""));
     Optional<Threshold> threshold = options.threshold();
     Schema event = Measure.project(events, threshold.map(Threshold::formula).stream().toList());
     watch = threshold.map(given -> Watch.of(given, event)).orElse(null);
@@ -77,17 +77,17 @@ public final class Alerts implements Aggregator<GenericRecord, GenericRecord, Ge
     Schema text = Schema.create(Schema.Type.STRING);
     List<Schema.Field> state = new ArrayList<>();
     List<Schema.Field> columns = new ArrayList<>();
-    state.add(new Schema.Field("newest", Schemas.TIME));
-    columns.add(new Schema.Field("time", Schemas.TIME));
+    state.add(new Schema.Field("newest", RecordTypes.TIME));
+    columns.add(new Schema.Field("time", RecordTypes.TIME));
     columns.add(new Schema.Field("kind", text));
-    columns.add(new Schema.Field("since", Schemas.TIME));
+    columns.add(new Schema.Field("since", RecordTypes.TIME));
     if (watch != null) {
-      state.add(Schemas.nullable("passed", text));
+      state.add(RecordTypes.nullable("passed", text));
       state.add(new Schema.Field("span", watch.span().schema()));
-      columns.add(Schemas.nullable("value", watch.valueType()));
+      columns.add(RecordTypes.nullable("value", watch.valueType()));
     }
-    stateSchema = Schemas.record("State", state);
-    result = new GenericData.Record(Schemas.record("Result", columns));
+    stateSchema = RecordTypes.record("State", state);
+    result = new GenericData.Record(RecordTypes.record("Result", columns));
     layout = Layout.generic(event, stateSchema, result.getSchema()).withMeaning(options.meaning());
   }
 

@@ -18,7 +18,7 @@ final class Arithmetic {
   private Arithmetic() {}
 
   static Accumulator count() {
-    return new Count(Schemas.LONG);
+    return new Count(RecordTypes.LONG);
   }
 
   /** Empty if the type is not a number. */
@@ -26,9 +26,9 @@ final class Arithmetic {
     if (type.getLogicalType() instanceof LogicalTypes.Decimal decimal) {
       return Optional.of(new DecimalSum(decimal.getScale()));
     }
-    return switch (Schemas.name(type)) {
-      case "int", "long" -> Optional.of(new LongSum(Schemas.LONG));
-      case "float", "double" -> Optional.of(new DoubleSum(Schemas.DOUBLE));
+    return switch (RecordTypes.name(type)) {
+      case "int", "long" -> Optional.of(new LongSum(RecordTypes.LONG));
+      case "float", "double" -> Optional.of(new DoubleSum(RecordTypes.DOUBLE));
       default -> Optional.empty();
     };
   }
@@ -39,7 +39,7 @@ final class Arithmetic {
       int spare = Math.min(EXTRA_DIGITS_OF_AVERAGE, PRECISION - decimal.getPrecision());
       return Optional.of(Average.of(new DecimalSum(decimal.getScale() + spare), name));
     }
-    return sum(type).map(number -> Average.of(new DoubleSum(Schemas.DOUBLE), name));
+    return sum(type).map(number -> Average.of(new DoubleSum(RecordTypes.DOUBLE), name));
   }
 
   private record Count(Schema partialType) implements Accumulator {
@@ -113,8 +113,8 @@ final class Arithmetic {
     static Average of(Accumulator sum, String name) {
       List<Schema.Field> fields =
           List.of(
-              new Schema.Field("sum", sum.partialType()), new Schema.Field("count", Schemas.LONG));
-      return new Average(sum, Schemas.record("Average_" + name, fields));
+              new Schema.Field("sum", sum.partialType()), new Schema.Field("count", RecordTypes.LONG));
+      return new Average(sum, RecordTypes.record("Average_" + name, fields));
     }
 
     @Override

@@ -41,10 +41,10 @@ public final class BuiltIns {
       throw new SettingsException(
           prefix + "type = " + type + " is no built-in. " + Settings.suggest(type, names()));
     }
-    Block block = Block.of(type, ownSettings, prefix);
+    OwnSettings block = OwnSettings.of(type, ownSettings, prefix);
     builtIn.parser().accept(block);
     return block.config();
   }
 
-  private record BuiltIn(Class<?> type, Consumer<Block> parser) {}
+  private record BuiltIn(Class<?> type, Consumer<OwnSettings> parser) {}
 }

@@ -33,7 +33,7 @@ final class Distinct implements Accumulator {
 
   @Override
   public Schema resultType() {
-    return Schemas.LONG;
+    return RecordTypes.LONG;
   }
 
   @Override

@@ -44,7 +44,7 @@ final class Field {
                 + Settings.suggest(steps.get(i), names));
       }
       positions[i] = field.pos();
-      reached = Schemas.required(field.schema());
+      reached = RecordTypes.required(field.schema());
     }
     return new Field(positions, reached);
   }
@@ -64,12 +64,12 @@ final class Field {
     for (Schema.Field field : record.getFields()) {
       List<List<String>> inner = rests.get(field.name());
       if (inner != null) {
-        Schema type = Schemas.required(field.schema());
+        Schema type = RecordTypes.required(field.schema());
         boolean whole = inner.contains(List.<String>of());
-        kept.add(Schemas.nullable(field.name(), whole ? type : prune(type, inner)));
+        kept.add(RecordTypes.nullable(field.name(), whole ? type : prune(type, inner)));
       }
     }
-    return Schemas.record(record.getFullName(), kept);
+    return RecordTypes.record(record.getFullName(), kept);
   }
 
   private static List<String> steps(String path) {

@@ -27,7 +27,7 @@ public final class Latest implements Aggregator<GenericRecord, GenericRecord, Ge
   private final GenericRecord result;
 
   public Latest(Config settings, Schema events) {
-    Optional<List<String>> chosen = chosen(Block.of(TYPE, settings, ""));
+    Optional<List<String>> chosen = chosen(OwnSettings.of(TYPE, settings, ""));
     List<String> paths = chosen.orElseGet(() -> usersFields(events));
     paths.forEach(path -> Field.require(events, path, FIELDS));
     Schema event = Field.project(events, paths);
@@ -35,20 +35,20 @@ public final class Latest implements Aggregator<GenericRecord, GenericRecord, Ge
 
     List<String> names = columns(paths, FIELDS);
     List<Schema.Field> columns = new ArrayList<>();
-    columns.add(new Schema.Field(EventColumns.TIME, Schemas.TIME));
+    columns.add(new Schema.Field(EventColumns.TIME, RecordTypes.TIME));
     for (int i = 0; i < fields.length; i++) {
-      columns.add(Schemas.nullable(names.get(i), fields[i].type()));
+      columns.add(RecordTypes.nullable(names.get(i), fields[i].type()));
     }
-    result = new GenericData.Record(Schemas.record("Result", columns));
+    result = new GenericData.Record(RecordTypes.record("Result", columns));
     String kept =
         chosen.map(list -> "fields = " + list.stream().sorted().toList()).orElse("all fields");
     layout =
-        Layout.generic(event, Schemas.record("State", List.of()), result.getSchema())
+        Layout.generic(event, RecordTypes.record("State", List.of()), result.getSchema())
             .withUpserts()
             .withMeaning(TYPE + ": " + kept);
   }
 
-  static Optional<List<String>> chosen(Block block) {
+  static Optional<List<String>> chosen(OwnSettings block) {
     Optional<List<String>> chosen = block.optional(FIELDS, Settings::strings, "a list of fields");
     chosen.ifPresent(paths -> columns(paths, block.prefix() + FIELDS));
     return chosen;
@@ -62,9 +62,9 @@ public final class Latest implements Aggregator<GenericRecord, GenericRecord, Ge
   }
 
   private static List<String> columns(List<String> paths, String setting) {
-    Columns columns = new Columns(setting, EventColumns.TIME);
+    ColumnNames columns = new ColumnNames(setting, EventColumns.TIME);
     return paths.stream()
-        .map(path -> path.equalsIgnoreCase(Columns.KEY) ? path + "_" : path.replace('.', '_'))
+        .map(path -> path.equalsIgnoreCase(ColumnNames.KEY) ? path + "_" : path.replace('.', '_'))
         .map(columns::claim)
         .toList();
   }

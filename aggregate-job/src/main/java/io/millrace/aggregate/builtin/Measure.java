@@ -47,7 +47,7 @@ final class Measure {
         () ->
             new SettingsException(
                 "%s: %s cannot take a field of type %s. Choose another, or derive one in the source."
-                    .formatted(formula.subject(), formula.kind().text(), Schemas.name(type))));
+                    .formatted(formula.subject(), formula.kind().text(), RecordTypes.name(type))));
   }
 
   Schema partialType() {

@@ -28,10 +28,10 @@ final class Measures {
     measures = formulas.stream().map(each -> new Measure(each, event)).toArray(Measure[]::new);
     eventSchema = event;
     cellSchema =
-        Schemas.record("Cell", leadingCell, fields(formulas, measures, Measure::partialType));
+        RecordTypes.record("Cell", leadingCell, fields(formulas, measures, Measure::partialType));
     result =
         new GenericData.Record(
-            Schemas.record(
+            RecordTypes.record(
                 "Result", leadingResult, fields(formulas, measures, Measure::resultType)));
     firstSlot = leadingCell.size();
     firstColumn = leadingResult.size();
@@ -40,7 +40,7 @@ final class Measures {
   private static List<Schema.Field> fields(
       List<Formula> formulas, Measure[] measures, Function<Measure, Schema> type) {
     return IntStream.range(0, measures.length)
-        .mapToObj(i -> Schemas.nullable(formulas.get(i).name(), type.apply(measures[i])))
+        .mapToObj(i -> RecordTypes.nullable(formulas.get(i).name(), type.apply(measures[i])))
         .toList();
   }
 

@@ -22,23 +22,23 @@ public final class Sessions implements Aggregator<GenericRecord, GenericRecord, 
   private final Measures measures;
 
   record Options(Duration gap, @Nullable Duration maxDuration, List<Formula> formulas) {
-    static Options of(Block block) {
+    static Options of(OwnSettings block) {
       return new Options(
           block.duration("gap"),
           block.optionalDuration("max-duration").orElse(null),
-          block.measures(Columns.START, Columns.END));
+          block.measures(ColumnNames.START, ColumnNames.END));
     }
 
     String meaning() {
-      String longest = maxDuration == null ? "" : ", max-duration = " + Block.text(maxDuration);
-      return TYPE + ": gap = " + Block.text(gap) + longest + ", " + Formula.canonical(formulas);
+      String longest = maxDuration == null ? "" : ", max-duration = " + OwnSettings.text(maxDuration);
+      return TYPE + ": gap = " + OwnSettings.text(gap) + longest + ", " + Formula.canonical(formulas);
     }
   }
 
   public Sessions(Config settings, Schema events) {
-    options = Options.of(Block.of(TYPE, settings, ""));
+    options = Options.of(OwnSettings.of(TYPE, settings, ""));
     measures =
-        new Measures(options.formulas(), events, Schemas.startAndEnd(), Schemas.startAndEnd());
+        new Measures(options.formulas(), events, RecordTypes.startAndEnd(), RecordTypes.startAndEnd());
   }
 
   @Override

@@ -41,16 +41,16 @@ final class Span {
     paneLength = length.dividedBy(PANES_IN_SPAN);
     Schema partial = measure.partialType();
     paneSchema =
-        Schemas.record(
+        RecordTypes.record(
             "Pane",
-            List.of(new Schema.Field("start", Schemas.TIME), Schemas.nullable("partial", partial)));
+            List.of(new Schema.Field("start", RecordTypes.TIME), RecordTypes.nullable("partial", partial)));
     schema =
-        Schemas.record(
+        RecordTypes.record(
             "Span",
             List.of(
                 new Schema.Field("panes", Schema.createArray(paneSchema)),
                 new Schema.Field("older", Schema.create(Schema.Type.INT)),
-                Schemas.nullable("newer", partial)));
+                RecordTypes.nullable("newer", partial)));
   }
 
   Schema schema() {
@@ -66,7 +66,7 @@ final class Span {
 
   /** Forgets what lies a whole span or more before {@code now}. */
   void expire(GenericRecord span, Instant now) {
-    List<GenericRecord> panes = Schemas.records(span, PANES);
+    List<GenericRecord> panes = RecordTypes.records(span, PANES);
     Instant limit = now.minus(length);
     int expired = 0;
     while (expired < panes.size() && !start(panes.get(expired)).isAfter(limit)) {
@@ -91,7 +91,7 @@ final class Span {
 
   /** {@code now} never goes backwards. */
   void add(GenericRecord event, GenericRecord span, Instant now) {
-    List<GenericRecord> panes = Schemas.records(span, PANES);
+    List<GenericRecord> panes = RecordTypes.records(span, PANES);
     if (panes.size() == (Integer) span.get(OLDER)
         || !now.isBefore(start(panes.get(panes.size() - 1)).plus(paneLength))) {
       GenericRecord pane = new GenericData.Record(paneSchema);
@@ -106,13 +106,13 @@ final class Span {
     Object older =
         (Integer) span.get(OLDER) == 0
             ? null
-            : measure.partial(Schemas.records(span, PANES).get(0), PANE_PARTIAL);
+            : measure.partial(RecordTypes.records(span, PANES).get(0), PANE_PARTIAL);
     return measure.finish(measure.merge(older, measure.partial(span, NEWER)));
   }
 
   /** The time of the first event that counts. Empty if none does. */
   Optional<Instant> since(GenericRecord span) {
-    List<GenericRecord> panes = Schemas.records(span, PANES);
+    List<GenericRecord> panes = RecordTypes.records(span, PANES);
     return panes.isEmpty() ? Optional.empty() : Optional.of(start(panes.get(0)));
   }
 

@@ -12,7 +12,7 @@ record Threshold(Formula formula, Duration within, @Nullable Bound above, @Nulla
   private static final String MEASURE = "measure";
 
   /** Empty if the settings have no part of one. */
-  static Optional<Threshold> of(Block block) {
+  static Optional<Threshold> of(OwnSettings block) {
     if (Stream.of(MEASURE, "within", "above", "below").noneMatch(block.config()::hasPath)) {
       return Optional.empty();
     }
@@ -49,14 +49,14 @@ record Threshold(Formula formula, Duration within, @Nullable Bound above, @Nulla
     return "measure = "
         + formula.call()
         + ", within = "
-        + Block.text(within)
+        + OwnSettings.text(within)
         + (above == null ? "" : ", above = " + above.exact().toPlainString())
         + (below == null ? "" : ", below = " + below.exact().toPlainString());
   }
 
   /** A limit, kept in each type that it is compared in, so that 0.1 is not above 0.1. */
   record Bound(String name, BigDecimal exact, double asDouble, float asFloat) {
-    static @Nullable Bound of(Block block, String key) {
+    static @Nullable Bound of(OwnSettings block, String key) {
       return block
           .optional(key, (config, path) -> new BigDecimal(config.getString(path)), "a number")
           .map(BigDecimal::stripTrailingZeros)

@@ -16,11 +16,11 @@ public final class Totals implements Aggregator<GenericRecord, GenericRecord, Ge
   private final Measures measures;
 
   public Totals(Config settings, Schema events) {
-    formulas = formulas(Block.of(TYPE, settings, ""));
+    formulas = formulas(OwnSettings.of(TYPE, settings, ""));
     measures = new Measures(formulas, events, List.of(), List.of());
   }
 
-  static List<Formula> formulas(Block block) {
+  static List<Formula> formulas(OwnSettings block) {
     List<Formula> formulas = block.measures();
     if (formulas.isEmpty()) {
       throw block.missing("measures", "Give at least one, such as { events = count }.");

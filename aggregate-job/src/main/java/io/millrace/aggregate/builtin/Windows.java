@@ -36,7 +36,7 @@ public final class Windows implements Aggregator<GenericRecord, GenericRecord, G
 
   /** All lengths are in milliseconds. */
   record Options(long size, long slide, long pane, List<Formula> formulas) {
-    static Options of(Block block) {
+    static Options of(OwnSettings block) {
       long size = block.duration("size").toMillis();
       long slide = block.optionalDuration("slide").map(Duration::toMillis).orElse(size);
       if (slide > size) {
@@ -49,28 +49,28 @@ public final class Windows implements Aggregator<GenericRecord, GenericRecord, G
             "a window would have %d panes, and the limit is %d. Give a longer slide that divides the size."
                 .formatted(size / pane, MOST_PANES));
       }
-      return new Options(size, slide, pane, block.measures(Columns.START, Columns.END));
+      return new Options(size, slide, pane, block.measures(ColumnNames.START, ColumnNames.END));
     }
 
     String meaning() {
       return "%s: size = %s, slide = %s, %s"
           .formatted(
               TYPE,
-              Block.text(Duration.ofMillis(size)),
-              Block.text(Duration.ofMillis(slide)),
+              OwnSettings.text(Duration.ofMillis(size)),
+              OwnSettings.text(Duration.ofMillis(slide)),
               Formula.canonical(formulas));
     }
   }
 
   public Windows(Config settings, Schema events) {
-    options = Options.of(Block.of(TYPE, settings, ""));
-    List<Schema.Field> paneStart = List.of(new Schema.Field(Columns.START, Schemas.LONG));
-    measures = new Measures(options.formulas(), events, paneStart, Schemas.startAndEnd());
+    options = Options.of(OwnSettings.of(TYPE, settings, ""));
+    List<Schema.Field> paneStart = List.of(new Schema.Field(ColumnNames.START, RecordTypes.LONG));
+    measures = new Measures(options.formulas(), events, paneStart, RecordTypes.startAndEnd());
     stateSchema =
-        Schemas.record(
+        RecordTypes.record(
             "State",
             List.of(
-                Schemas.nullable("closed", Schemas.LONG),
+                RecordTypes.nullable("closed", RecordTypes.LONG),
                 new Schema.Field("panes", Schema.createArray(measures.cellSchema()))));
   }
 
@@ -91,7 +91,7 @@ public final class Windows implements Aggregator<GenericRecord, GenericRecord, G
         return;
       }
     }
-    List<GenericRecord> panes = Schemas.records(state, PANES);
+    List<GenericRecord> panes = RecordTypes.records(state, PANES);
     int after = panes.size();
     while (after > 0 && start(panes.get(after - 1)) > time) {
       after--;
@@ -113,7 +113,7 @@ public final class Windows implements Aggregator<GenericRecord, GenericRecord, G
   @Override
   public void onTimer(Context<GenericRecord, GenericRecord> context) {
     GenericRecord state = context.state().orElseThrow();
-    List<GenericRecord> panes = Schemas.records(state, PANES);
+    List<GenericRecord> panes = RecordTypes.records(state, PANES);
     do {
       long end = nextEnd(state);
       emit(measures.result(panes, countBefore(panes, end)), end, context);
@@ -153,7 +153,7 @@ public final class Windows implements Aggregator<GenericRecord, GenericRecord, G
 
   /** The end of the first open window that has events. */
   private long nextEnd(GenericRecord state) {
-    return firstEndAfter(Math.max(closed(state), start(Schemas.records(state, PANES).get(0))));
+    return firstEndAfter(Math.max(closed(state), start(RecordTypes.records(state, PANES).get(0))));
   }
 
   private long firstEndAfter(long time) {

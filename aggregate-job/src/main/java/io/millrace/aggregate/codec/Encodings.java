@@ -79,7 +79,7 @@ final class Encodings {
     return of(
         input -> {
           Collection<@Nullable Object> items = empty.get();
-          for (long left = input.readBlockCount(); left > 0; left = next(left, input)) {
+          for (long left = input.readBlockCount(); left > 0; left = input.afterItem(left)) {
             items.add(item.read(input));
           }
           return items;
@@ -100,7 +100,7 @@ final class Encodings {
     return of(
         input -> {
           Map<String, @Nullable Object> entries = new LinkedHashMap<>();
-          for (long left = input.readBlockCount(); left > 0; left = next(left, input)) {
+          for (long left = input.readBlockCount(); left > 0; left = input.afterItem(left)) {
             entries.put(input.readString(), item.read(input));
           }
           return entries;
@@ -118,9 +118,7 @@ final class Encodings {
         });
   }
 
-  private static long next(long leftInBlock, AvroInput input) {
-    return leftInBlock > 1 ? leftInBlock - 1 : input.readBlockCount();
-  }
+  
 
   private record Pair(Function<AvroInput, Object> reader, BiConsumer<Object, AvroOutput> writer)
       implements Encoding {

@@ -54,10 +54,10 @@ final class GenericRecords {
   private Encoding encoding(Schema schema, String path) {
     LogicalType logical = LogicalTypes.fromSchemaIgnoreInvalid(schema);
     if (logical instanceof LogicalTypes.Decimal decimal) {
-      return Decimals.of(schema, decimal);
+      return DecimalEncodings.of(schema, decimal);
     }
     return switch (logical == null ? "" : logical.getName()) {
-      case "big-decimal" -> Decimals.ANY_SCALE;
+      case "big-decimal" -> DecimalEncodings.ANY_SCALE;
       case "date" -> Encodings.DATE;
       case "timestamp-millis" -> Encodings.instant(MILLIS);
       case "timestamp-micros" -> Encodings.instant(MICROS);

@@ -39,7 +39,7 @@ record Mapping(Schema schema, Encoding encoding) {
           entry(byte[].class, scalar(Scalar.BYTES)),
           entry(
               BigDecimal.class,
-              logical(Schema.Type.BYTES, LogicalTypes.bigDecimal(), Decimals.ANY_SCALE)),
+              logical(Schema.Type.BYTES, LogicalTypes.bigDecimal(), DecimalEncodings.ANY_SCALE)),
           entry(UUID.class, logical(Schema.Type.STRING, LogicalTypes.uuid(), Encodings.UUID_TEXT)),
           entry(LocalDate.class, logical(Schema.Type.INT, LogicalTypes.date(), Encodings.DATE)),
           entry(
@@ -57,7 +57,7 @@ record Mapping(Schema schema, Encoding encoding) {
 
   static Mapping decimal(LogicalTypes.Decimal type) {
     Schema schema = type.addToSchema(Schema.create(Schema.Type.BYTES));
-    return new Mapping(schema, Decimals.of(schema, type));
+    return new Mapping(schema, DecimalEncodings.of(schema, type));
   }
 
   private static Mapping scalar(Scalar scalar) {

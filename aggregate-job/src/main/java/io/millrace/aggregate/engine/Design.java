@@ -4,7 +4,7 @@ import io.millrace.aggregate.api.Aggregator;
 import io.millrace.aggregate.api.Layout;
 import io.millrace.aggregate.codec.Codecs;
 import io.millrace.aggregate.fold.Generations;
-import io.millrace.aggregate.output.Columns;
+import io.millrace.aggregate.output.OutputColumns;
 import io.millrace.aggregate.output.Outputs;
 import io.millrace.aggregate.settings.AggregationSettings;
 import io.millrace.common.EventColumns;
@@ -38,7 +38,7 @@ public final class Design {
   private final Program.Recipe recipe;
   private final Layout layout;
   private final Codecs<?, ?, ?> codecs;
-  private final Columns outputColumns;
+  private final OutputColumns outputColumns;
   private final Set<String> columnsInUse = new HashSet<>();
 
   public Design(
@@ -53,7 +53,7 @@ public final class Design {
       this.layout = aggregator.layout();
       this.codecs = Codecs.of(aggregator);
       this.outputColumns =
-          new Columns(codecs.event().schema(), codecs.result().schema(), layout.upserts());
+          new OutputColumns(codecs.event().schema(), codecs.result().schema(), layout.upserts());
       Packing packing = packing(events, 0, true);
       packing.create();
       findColumnsInUse(packing, events);

@@ -53,7 +53,7 @@ public final class Fold {
   }
 
   public Folded apply(int group, byte @Nullable [] state, List<byte[]> blocks, Tick tick) {
-    GroupState before = GroupState.fromBytes(state);
+    StoredGroup before = StoredGroup.fromBytes(state);
     if (blocks.isEmpty() && !tick.reaches(before.due())) {
       return new Folded(state, Outcome.untouched(group, before.due()));
     }
@@ -64,7 +64,7 @@ public final class Fold {
 
     Slice waiting = Slice.of(waitingOutput.take());
     byte[] after =
-        new GroupState(
+        new StoredGroup(
                 generations.newest(), run.due, run.kept, run.waiting, Slice.of(keysOutput), waiting)
             .toBytes(stateOutput);
     Counts change =
@@ -103,7 +103,7 @@ public final class Fold {
       keysOutput.reset();
     }
 
-    void restore(GroupState stored) {
+    void restore(StoredGroup stored) {
       UnaryOperator<Slice> states =
           stateMigrations.computeIfAbsent(
               stored.generation(), from -> generations.migration(from, Generations.Schemas::state));

@@ -44,12 +44,12 @@ record KafkaSink(
   public void write(Batch batch) {
     Column id =
         concat_ws(
-            ":", lit(batch.queryId()), lit(batch.id()), col(Batch.SEQUENCE), col(Columns.KEY));
+            ":", lit(batch.queryId()), lit(batch.id()), col(Batch.SEQUENCE), col(OutputColumns.KEY));
     Dataset<Row> encoded =
         format == SinkSettings.Format.JSON ? withJson(batch.rows()) : withAvro(batch.rows());
     KafkaOutput.send(
         encoded.select(
-            col(Columns.KEY),
+            col(OutputColumns.KEY),
             when(not(col(Batch.DELETED)), col(VALUE)).as("value"),
             array(KafkaOutput.header("millrace.id", id)).as("headers")),
         client,

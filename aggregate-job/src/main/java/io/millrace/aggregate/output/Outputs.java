@@ -41,7 +41,7 @@ public final class Outputs implements AutoCloseable {
       Pipeline pipeline,
       AggregationSettings settings,
       QueryHome home,
-      Columns columns,
+      OutputColumns columns,
       String input,
       String remedy) {
 
@@ -65,7 +65,7 @@ public final class Outputs implements AutoCloseable {
 
     private DeltaSink.Options options(boolean upserts) {
       return new DeltaSink.Options(
-          home.queryName(), upserts ? List.of(Columns.KEY) : List.of(), remedy);
+          home.queryName(), upserts ? List.of(OutputColumns.KEY) : List.of(), remedy);
     }
   }
 
@@ -109,7 +109,7 @@ public final class Outputs implements AutoCloseable {
       long id,
       Batch.Mode mode) {
     boolean replaces = mode == Batch.Mode.REPLACE;
-    Columns columns = target.columns;
+    OutputColumns columns = target.columns;
     if (change.results() > 0 || replaces) {
       Dataset<Row> rows =
           Internals.frame(
@@ -148,7 +148,7 @@ public final class Outputs implements AutoCloseable {
 
   private void open(SinkSettings sink) {
     String name = target.settings.name();
-    Columns columns = target.columns;
+    OutputColumns columns = target.columns;
     if (sink.type().equals(SinkSettings.DELTA)) {
       table =
           DeltaSink.open(

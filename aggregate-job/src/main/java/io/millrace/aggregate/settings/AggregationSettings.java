@@ -68,21 +68,17 @@ public record AggregationSettings(
     return BuiltIns.className(type).orElse(type);
   }
 
-  public String lateTable() {
-    return name + LATE;
-  }
+  public String lateTable() { return lateTable(name); }
 
-  public String prefix() {
-    return prefix(name);
-  }
+ public static String lateTable(String aggregation) { return aggregation + LATE; }
+
+  
 
   public boolean writesDelta() {
     return sinks.stream().anyMatch(sink -> sink.type().equals(SinkSettings.DELTA));
   }
 
-  private static String prefix(String name) {
-    return "aggregations." + name + ".";
-  }
+  
 
   private static AggregationSettings parse(String name, Config given) {
     String lower = name.toLowerCase(Locale.ROOT);
@@ -92,7 +88,7 @@ public record AggregationSettings(
                   + " not %s; and no ending %s.")
               .formatted(name, new TreeSet<>(TAKEN), LATE));
     }
-    String prefix = prefix(name);
+    String prefix = "aggregations." + name + ".";
     Config reference = Settings.reference("millrace-aggregation");
     Config block = given.withFallback(reference);
     Settings.require(block, prefix, "type");

@@ -107,7 +107,7 @@ class BuiltInsTest {
     Schema event = layout("totals", "measures.c = \"last(shop.city)\"").event();
 
     assertThat(event.getFields()).extracting(Schema.Field::name).containsExactly("shop");
-    assertThat(Schemas.required(event.getField("shop").schema()).getFields())
+    assertThat(RecordTypes.required(event.getField("shop").schema()).getFields())
         .extracting(Schema.Field::name)
         .containsExactly("city");
   }

@@ -84,7 +84,7 @@ record Sale(String key, Instant time, Long cents, Double weight, BigDecimal pric
             case "cents" -> cents;
             case "weight" -> weight;
             case "price" -> price;
-            case "shop" -> city == null ? null : as(Schemas.required(field.schema()));
+            case "shop" -> city == null ? null : as(RecordTypes.required(field.schema()));
             case "city" -> city;
             case "_time" -> time;
             default -> null;

@@ -8,7 +8,7 @@ import io.millrace.cli.chain.DirectJob;
 import io.millrace.common.job.Job;
 import io.millrace.common.job.Until;
 import io.millrace.common.settings.Pipeline;
-import io.millrace.common.spark.Sessions;
+import io.millrace.common.spark.SparkSessions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -63,7 +63,7 @@ final class MillraceEngine implements Engine {
             Workload.LATENESS.toSeconds(),
             trial.aggregation().settings(workload),
             workload.shape() == Shape.WIDE ? "expected-keys = " + workload.size() : ""));
-    spark = Sessions.start(pipeline());
+    spark = SparkSessions.start(pipeline());
   }
 
   @Override

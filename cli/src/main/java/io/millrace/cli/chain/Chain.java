@@ -19,7 +19,7 @@ public final class Chain {
   private Chain() {}
 
   public static Job start(SparkSession spark, Pipeline pipeline, Until until) {
-    Table events = Table.of(spark, TableSpec.of(pipeline, EventColumns.TABLE));
+    Table events = Table.of(spark, pipeline, EventColumns.TABLE);
     OptionalLong version = OptionalLong.of(events.exists() ? events.version() : -1);
     Job ingest = IngestJob.start(spark, pipeline, until);
     if (AggregationSettings.of(pipeline, List.of()).isEmpty()) {

@@ -137,7 +137,7 @@ public final class Demo {
   }
 
   private Dataset<Row> table(String name) {
-    return Table.of(spark, TableSpec.of(pipeline, name)).read();
+    return Table.of(spark, pipeline, name).read();
   }
 
   private static Map<Visit, Long> tally(List<Visit> visits) {

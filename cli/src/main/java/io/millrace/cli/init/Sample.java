@@ -3,8 +3,8 @@ package io.millrace.cli.init;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.millrace.cli.input.Input;
 import io.millrace.cli.input.InputOptions;
-import io.millrace.cli.input.Json;
-import io.millrace.cli.input.Progress;
+import io.millrace.cli.input.JsonTrees;
+import io.millrace.cli.input.Meter;
 import io.millrace.cli.input.Records;
 import io.millrace.common.Refusal;
 import io.millrace.common.avro.Schemas;
@@ -30,7 +30,7 @@ final class Sample {
 
   Sample(List<Input> inputs, InputOptions options) {
     decimalComma = options.decimalComma();
-    try (Progress progress = Progress.reading(inputs)) {
+    try (Meter progress = Meter.reading(inputs)) {
       inputs.forEach(input -> input.read(null, recordsOf(input), progress).ifPresent(carried::add));
     }
     if (records <= unreadable) {
@@ -100,9 +100,9 @@ final class Sample {
 
   private static JsonNode parse(byte[] json) {
     try {
-      return Json.MAPPER.readTree(json);
+      return JsonTrees.MAPPER.readTree(json);
     } catch (IOException notJson) {
-      return Json.MAPPER.missingNode();
+      return JsonTrees.MAPPER.missingNode();
     }
   }
 }

@@ -76,7 +76,7 @@ final class CsvColumn {
       }
       case NESTED -> {
         try {
-          json.writeRawValue(Json.MAPPER.readTree(value).toString());
+          json.writeRawValue(JsonTrees.MAPPER.readTree(value).toString());
         } catch (JsonProcessingException e) {
           throw misfit(value, "is not JSON, which a cell needs for a nested field.");
         }

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.typesafe.config.Config;
 import io.millrace.cli.input.Input;
-import io.millrace.cli.input.Json;
+import io.millrace.cli.input.JsonTrees;
 import io.millrace.common.SettingsException;
 import io.millrace.common.settings.Pipeline;
 import io.millrace.common.settings.Settings;
@@ -62,9 +62,9 @@ final class Encoder {
   byte[] complete(byte[] json, String fileName) {
     try {
       return supplied != null
-              && Json.MAPPER.readTree(json) instanceof ObjectNode record
+              && JsonTrees.MAPPER.readTree(json) instanceof ObjectNode record
               && !record.hasNonNull(supplied)
-          ? Json.MAPPER.writeValueAsBytes(record.put(supplied, fileName))
+          ? JsonTrees.MAPPER.writeValueAsBytes(record.put(supplied, fileName))
           : json;
     } catch (IOException notJson) {
       // Encoding it says what is wrong.

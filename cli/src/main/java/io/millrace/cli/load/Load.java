@@ -1,7 +1,7 @@
 package io.millrace.cli.load;
 
 import io.millrace.cli.input.Input;
-import io.millrace.cli.input.Progress;
+import io.millrace.cli.input.Meter;
 import io.millrace.cli.input.Records;
 import io.millrace.common.Refusal;
 import io.millrace.common.SettingsException;
@@ -84,7 +84,7 @@ public final class Load {
 
   private void read(BiConsumer<byte[], Encoded> destination) {
     Findings findings = new Findings(skipUnreadable);
-    try (Progress progress = Progress.reading(inputs)) {
+    try (Meter progress = Meter.reading(inputs)) {
       for (Input input : inputs) {
         Reading reading = new Reading(input, findings, destination);
         input.read(encoder.target(), reading, progress);

@@ -4,7 +4,7 @@ import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import io.millrace.cli.input.Progress;
+import io.millrace.cli.input.Meter;
 import io.millrace.common.Refusal;
 import io.millrace.ingest.intake.RecordWriter.Encoded;
 import java.io.Closeable;
@@ -69,7 +69,7 @@ final class Spool implements Consumer<Encoded>, Closeable {
         new DecoderFactory()
             .configureDecoderBufferSize(BUFFER)
             .binaryDecoder(Channels.newInputStream(file.position(0)), null);
-    try (Progress progress = new Progress("Sending", file.size())) {
+    try (Meter progress = new Meter("Sending", file.size())) {
       for (long i = 0; i < count; i++) {
         byte[] key = read(in, progress);
         byte[] value = Objects.requireNonNull(read(in, progress));
@@ -94,7 +94,7 @@ final class Spool implements Consumer<Encoded>, Closeable {
     }
   }
 
-  private static byte @Nullable [] read(BinaryDecoder in, Progress progress) throws IOException {
+  private static byte @Nullable [] read(BinaryDecoder in, Meter progress) throws IOException {
     int length = in.readInt();
     if (length < 0) {
       return null;

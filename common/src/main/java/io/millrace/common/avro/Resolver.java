@@ -129,7 +129,7 @@ record Resolver(boolean wanted, @Nullable Extras extras) {
     return in -> {
       List<@Nullable Object> items = new ArrayList<>();
       int index = 0;
-      for (long left = in.readBlockCount(); left > 0; left = Unresolved.next(in, left)) {
+      for (long left = in.readBlockCount(); left > 0; left = in.afterItem(left)) {
         int start = in.position();
         int mark = mark();
         Object value = item.read(in);
@@ -149,7 +149,7 @@ record Resolver(boolean wanted, @Nullable Extras extras) {
   private ValueReader map(ValueReader entry) {
     return in -> {
       Map<Object, @Nullable Object> entries = new LinkedHashMap<>();
-      for (long left = in.readBlockCount(); left > 0; left = Unresolved.next(in, left)) {
+      for (long left = in.readBlockCount(); left > 0; left = in.afterItem(left)) {
         Object key = in.readText();
         int mark = mark();
         Object value = entry.read(in);

@@ -69,7 +69,7 @@ final class Unresolved {
 
   private void array(Schema items, int depth) throws IOException {
     emit(JsonGenerator::writeStartArray);
-    for (long left = in.readBlockCount(); left > 0; left = next(in, left)) {
+    for (long left = in.readBlockCount(); left > 0; left = in.afterItem(left)) {
       int start = in.position();
       value(items, depth);
       in.endItem(start);
@@ -79,7 +79,7 @@ final class Unresolved {
 
   private void map(Schema values, int depth) throws IOException {
     emit(JsonGenerator::writeStartObject);
-    for (long left = in.readBlockCount(); left > 0; left = next(in, left)) {
+    for (long left = in.readBlockCount(); left > 0; left = in.afterItem(left)) {
       Object key = in.readText();
       emit(out -> out.writeFieldName(key.toString()));
       value(values, depth);
@@ -87,10 +87,7 @@ final class Unresolved {
     emit(JsonGenerator::writeEndObject);
   }
 
-  /** How many items are left in this block or the next, once one more has been read. */
-  static long next(AvroInput in, long left) {
-    return left > 1 ? left - 1 : in.readBlockCount();
-  }
+  
 
   private void emit(Extras.Value token) throws IOException {
     if (json != null) {

@@ -3,7 +3,7 @@ package io.millrace.common.job;
 import io.millrace.common.SettingsException;
 import io.millrace.common.settings.Pipeline;
 import io.millrace.common.settings.Plugins;
-import io.millrace.common.spark.Sessions;
+import io.millrace.common.spark.SparkSessions;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,7 +54,7 @@ public final class Submitted {
       Pipeline pipeline = Pipeline.load(line.file, line.overrides);
       Plugins.addJars(pipeline);
       check.accept(pipeline);
-      SparkSession spark = Sessions.start(pipeline, line.ending.until());
+      SparkSession spark = SparkSessions.start(pipeline, line.ending.until());
       Shutdown.await(
           job.apply(spark, new Given(pipeline, line.names, line.rebuild, line.ending.until())));
       spark.stop();

@@ -37,6 +37,9 @@ public final class Internals {
 
   private Internals() {}
 
+/** Internal APIs may change with each minor version. */
+ public static void requireKnownVersion(SparkSession spark) { if (!spark.version().startsWith(SPARK_SERIES)) { throw new Refusal("Millrace is built for Spark %sx, but runs on %s.".formatted(SPARK_SERIES, spark.version())); } }
+
   /** The rows are reused: copy what must outlast the next one. */
   public static JavaRDD<InternalRow> rows(Dataset<Row> frame) {
     return frame.queryExecution().toRdd().toJavaRDD();
@@ -55,14 +58,7 @@ public final class Internals {
 
   /** A streaming data frame for one query. */
   static Dataset<Row> stream(SparkSession spark, StructType schema, Batches batches) {
-    if (!spark.version().startsWith(SPARK_SERIES)) {
-      throw new Refusal(
-          "Millrace is built for Spark "
-              + SPARK_SERIES
-              + "x, but runs on "
-              + spark.version()
-              + ".");
-    }
+    requireKnownVersion(spark);
     String id = UUID.randomUUID().toString();
     SOURCES.put(id, new FeedSource(spark, schema, batches));
     return spark.readStream().format(Provider.class.getName()).option("id", id).load();

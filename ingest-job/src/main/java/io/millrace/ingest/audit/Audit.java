@@ -44,7 +44,7 @@ public final class Audit {
   public static Result run(
       SparkSession spark, Pipeline pipeline, Progress progress, Optional<Events> events) {
     Map<String, Long> read = Progresses.offsets(progress);
-    Table rejects = Table.of(spark, TableSpec.of(pipeline, SideTables.REJECTS));
+    Table rejects = Table.of(spark, pipeline, SideTables.REJECTS);
     Dataset<Row> committedRejects =
         rejects
             .read()
@@ -58,7 +58,7 @@ public final class Audit {
                         table.rows().select(Positions.EVENTS.columns()).union(committedRejects))
                 .orElse(committedRejects));
     List<Skipped> skipped =
-        Skipped.readAll(Table.of(spark, TableSpec.of(pipeline, Skipped.TABLE))).stream()
+        Skipped.readAll(Table.of(spark, pipeline, Skipped.TABLE)).stream()
             .filter(range -> range.firstOffset() < read.getOrDefault(range.name(), 0L))
             .toList();
     Survey survey;

@@ -1,5 +1,7 @@
 package io.millrace.ingest.decode;
 
+import io.millrace.common.Micros;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
@@ -98,8 +100,8 @@ public final class JavaValues {
       case "string" -> value.toString();
       case "binary" -> ((byte[]) value).clone();
       case "date" -> LocalDate.ofEpochDay((Integer) value);
-      case "timestamp" -> Times.toInstant((Long) value);
-      case "timestamp_ntz" -> Times.toLocal((Long) value);
+      case "timestamp" -> Micros.instant((Long) value);
+      case "timestamp_ntz" -> Micros.local((Long) value);
       default -> value instanceof Decimal decimal ? decimal.toJavaBigDecimal() : value;
     };
   }

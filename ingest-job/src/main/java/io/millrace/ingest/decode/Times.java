@@ -1,5 +1,7 @@
 package io.millrace.ingest.decode;
 
+import io.millrace.common.Micros;
+
 import com.typesafe.config.Config;
 import io.millrace.common.SettingsException;
 import io.millrace.common.avro.MalformedData;
@@ -113,16 +115,10 @@ public final class Times implements Serializable {
 
   /** The instant at which the zone's clocks show a local timestamp. */
   public long inZone(long localMicros) {
-    return micros(toLocal(localMicros).atZone(zone).toInstant());
+    return micros(Micros.local(localMicros).atZone(zone).toInstant());
   }
 
-  public static Instant toInstant(long micros) {
-    return Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
-  }
-
-  public static LocalDateTime toLocal(long micros) {
-    return LocalDateTime.ofInstant(toInstant(micros), ZoneOffset.UTC);
-  }
+  
 
   private static long micros(Instant instant) {
     return Unit.SECONDS.toMicros(instant.getEpochSecond()) + instant.getNano() / 1_000;

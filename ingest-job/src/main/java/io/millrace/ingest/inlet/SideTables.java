@@ -82,7 +82,7 @@ public final class SideTables implements AutoCloseable {
   }
 
   public Table skipped() {
-    return Table.of(spark, TableSpec.of(pipeline, Skipped.TABLE));
+    return Table.of(spark, pipeline, Skipped.TABLE);
   }
 
   /** Removes the rows of a batch that never committed, if there was one. */
@@ -167,10 +167,7 @@ public final class SideTables implements AutoCloseable {
   }
 
   private static boolean isAhead(Table table, Progress progress) {
-    return table.exists()
-        && table
-            .lastNoted(table.version())
-            .flatMap(Commit::note)
+    return table.note()
             .filter(commits -> Long.parseLong(commits) > progress.getCommits())
             .isPresent();
   }

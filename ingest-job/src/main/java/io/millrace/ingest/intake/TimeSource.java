@@ -1,5 +1,7 @@
 package io.millrace.ingest.intake;
 
+import io.millrace.common.Micros;
+
 import com.typesafe.config.Config;
 import io.millrace.common.FieldPath;
 import io.millrace.common.SettingsException;
@@ -76,13 +78,13 @@ record TimeSource(String path, Times times) implements Serializable {
     if (time < EARLIEST || time >= END) {
       throw new Rejection(
           Reason.BAD_TIME,
-          Times.toInstant(time) + " is outside the years 1 to 9999; is its unit right?");
+          Micros.instant(time) + " is outside the years 1 to 9999; is its unit right?");
     }
     if (kafkaMillis >= 0 && time - DAY > TimeUnit.MILLISECONDS.toMicros(kafkaMillis)) {
       throw new Rejection(
           Reason.FUTURE_TIME,
           "%s is more than a day ahead of the record's Kafka timestamp, %s"
-              .formatted(Times.toInstant(time), Instant.ofEpochMilli(kafkaMillis)));
+              .formatted(Micros.instant(time), Instant.ofEpochMilli(kafkaMillis)));
     }
   }
 

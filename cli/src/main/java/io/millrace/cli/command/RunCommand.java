@@ -1,4 +1,4 @@
-package io.millrace.cli;
+package io.millrace.cli.command;
 
 import io.millrace.cli.chain.Chain;
 import io.millrace.cli.chain.DirectJob;
@@ -12,7 +12,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "run", description = "Runs both jobs in one process.")
-final class RunCommand implements Runnable {
+public final class RunCommand implements Runnable {
   @Mixin PipelineOptions options = new PipelineOptions();
   @Mixin Ending ending = new Ending();
 

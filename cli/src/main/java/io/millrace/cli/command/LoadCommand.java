@@ -1,4 +1,4 @@
-package io.millrace.cli;
+package io.millrace.cli.command;
 
 import io.millrace.cli.input.Input;
 import io.millrace.cli.input.InputOptions;
@@ -24,7 +24,7 @@ import picocli.CommandLine.Parameters;
       "Sends files, or standard input, to the pipeline's first topic.",
       "It reads all of them first, and sends nothing if a line cannot be read."
     })
-final class LoadCommand implements Callable<Integer> {
+public final class LoadCommand implements Callable<Integer> {
   @Mixin PipelineOptions conf = new PipelineOptions();
   @Mixin InputOptions options = new InputOptions();
 

@@ -1,11 +1,13 @@
-package io.millrace.cli;
+package io.millrace.cli.command;
+
+import io.millrace.cli.EmbeddedBroker;
 
 import io.millrace.aggregate.settings.AggregationSettings;
 import io.millrace.aggregate.settings.SinkSettings;
 import io.millrace.common.SettingsException;
 import io.millrace.common.job.Until;
 import io.millrace.common.settings.Pipeline;
-import io.millrace.common.spark.Sessions;
+import io.millrace.common.spark.SparkSessions;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
@@ -57,12 +59,12 @@ final class Connection implements AutoCloseable {
 
   /** Starts Spark. Call it before {@link #pipeline()}, and both start side by side. */
   SparkSession startSpark() {
-    return Sessions.start(pipeline);
+    return SparkSessions.start(pipeline);
   }
 
   /** The same for a job: one that runs until it is stopped serves Spark's UI and the metrics. */
   SparkSession startSpark(Until until) {
-    return Sessions.start(pipeline, until);
+    return SparkSessions.start(pipeline, until);
   }
 
   @Override

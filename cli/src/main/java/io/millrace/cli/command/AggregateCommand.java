@@ -1,4 +1,4 @@
-package io.millrace.cli;
+package io.millrace.cli.command;
 
 import io.millrace.aggregate.AggregateJob;
 import io.millrace.common.job.Ending;
@@ -13,7 +13,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "aggregate",
     description = "Runs the aggregate job: the table events to each aggregation's results.")
-final class AggregateCommand implements Runnable {
+public final class AggregateCommand implements Runnable {
   @Mixin PipelineOptions options = new PipelineOptions();
   @Mixin Ending ending = new Ending();
 

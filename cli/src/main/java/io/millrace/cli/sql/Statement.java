@@ -1,5 +1,9 @@
 package io.millrace.cli.sql;
 
+import io.millrace.aggregate.settings.AggregationSettings;
+import io.millrace.ingest.inlet.SideTables;
+import io.millrace.ingest.inlet.Skipped;
+
 import io.millrace.common.EventColumns;
 import io.millrace.common.SettingsException;
 import io.millrace.common.settings.Pipeline;
@@ -20,21 +24,21 @@ import org.apache.spark.sql.catalyst.parser.ParseException;
 import org.apache.spark.sql.catalyst.parser.ParserInterface;
 
 /** A statement that only reads, on a pipeline's tables. */
-public final class Query {
+public final class Statement {
   private static final Pattern SHOW = Pattern.compile("(?i)\\s*show\\s");
   private static final Pattern LOOKS = Pattern.compile("(?i)\\s*(show|describe|desc|explain)\\s");
 
   private final String text;
   private final List<TableSpec> tables;
 
-  public Query(Pipeline pipeline, String text) {
+  public Statement(Pipeline pipeline, String text) {
     this.text = text.replaceFirst(";\\s*$", "");
     Stream<String> results =
         pipeline.config().getObject("aggregations").keySet().stream()
             .sorted()
-            .flatMap(name -> Stream.of(name, name + "_late"));
+            .flatMap(name -> Stream.of(name, AggregationSettings.lateTable(name)));
     this.tables =
-        Stream.concat(Stream.of(EventColumns.TABLE, "rejects", "skipped"), results)
+        Stream.concat(Stream.of(EventColumns.TABLE, SideTables.REJECTS, Skipped.TABLE), results)
             .map(name -> TableSpec.of(pipeline, name))
             .toList();
   }

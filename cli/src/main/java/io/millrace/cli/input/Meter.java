@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * Shows on standard error how many bytes of long work are done: as a bar on a terminal, and as a
  * line now and then elsewhere. Short work shows nothing.
  */
-public final class Progress implements LongConsumer, AutoCloseable {
+public final class Meter implements LongConsumer, AutoCloseable {
   @SuppressWarnings("SystemConsoleNull") // Null stands for no terminal on Java 17, and on 25.
   private static final boolean TERMINAL = System.console() != null;
 
@@ -31,16 +31,16 @@ public final class Progress implements LongConsumer, AutoCloseable {
    *
    * @param total 0 if it is not known
    */
-  public Progress(String task, long total) {
+  public Meter(String task, long total) {
     this.task = task;
     this.total = total;
   }
 
-  public static Progress reading(List<Input> inputs) {
+  public static Meter reading(List<Input> inputs) {
     boolean piped = inputs.stream().anyMatch(input -> input.size() == 0);
     return piped
-        ? new Progress("Reading to the end of the input", 0)
-        : new Progress("Reading", inputs.stream().mapToLong(Input::size).sum());
+        ? new Meter("Reading to the end of the input", 0)
+        : new Meter("Reading", inputs.stream().mapToLong(Input::size).sum());
   }
 
   @Override

@@ -1,4 +1,4 @@
-package io.millrace.cli;
+package io.millrace.cli.command;
 
 import io.millrace.aggregate.settings.AggregationSettings;
 import io.millrace.common.job.Exit;
@@ -24,7 +24,7 @@ import picocli.CommandLine.Option;
       "Proves that nothing vanished: sets Kafka's offsets against the tables, and each aggregation's counts against the events.",
       "It names any missing or doubled range, and then exits with 1."
     })
-final class AuditCommand implements Callable<Integer> {
+public final class AuditCommand implements Callable<Integer> {
   @Mixin PipelineOptions options = new PipelineOptions();
 
   @Option(

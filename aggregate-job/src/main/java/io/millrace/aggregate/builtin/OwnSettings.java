@@ -22,18 +22,18 @@ import java.util.function.BiFunction;
  *
  * @param prefix the block's path with its final dot, for messages
  */
-record Block(Config config, String prefix) {
+record OwnSettings(Config config, String prefix) {
   private static final String MEASURES = "measures";
   private static final Duration LONGEST = Duration.ofDays(36_500);
 
-  static Block of(String type, Config given, String prefix) {
+  static OwnSettings of(String type, Config given, String prefix) {
     Config defaults = Settings.reference("millrace-built-ins." + type);
     Settings.rejectUnknown(given, defaults, prefix);
     Config merged = given.withFallback(defaults);
     if (merged.root().get(MEASURES) instanceof ConfigObject measures) {
       merged = merged.withValue(MEASURES, ConfigValueFactory.fromIterable(inFileOrder(measures)));
     }
-    return new Block(merged, prefix);
+    return new OwnSettings(merged, prefix);
   }
 
   /** Config knows a value's line and not its column, so those on one line go by name. */
@@ -81,7 +81,7 @@ record Block(Config config, String prefix) {
   /** The measures, whose names must differ from each other and from the other columns. */
   List<Formula> measures(String... otherColumns) {
     String expected = "a block such as { clicks = count, spent = \"sum(cents)\" }";
-    Columns columns = new Columns(prefix + MEASURES, otherColumns);
+    ColumnNames columns = new ColumnNames(prefix + MEASURES, otherColumns);
     List<Formula> formulas = new ArrayList<>();
     for (ConfigObject listed :
         optional(MEASURES, Config::getObjectList, expected).orElse(List.of())) {

@@ -6,8 +6,8 @@ import java.math.RoundingMode;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
 
-/** Avro's two encodings of a {@link BigDecimal}. Neither ever rounds. */
-final class Decimals {
+/** Avro's two encodings of a {@link BigDecimal}. Neither ever rounds. Those of the rows cannot serve: they need Spark, and the test driver runs without it. */
+final class DecimalEncodings {
   /** {@code big-decimal}: bytes that hold the unscaled number as bytes, and then the scale. */
   static final Encoding ANY_SCALE =
       Encodings.of(
@@ -23,7 +23,7 @@ final class Decimals {
             output.writeLong(number.scale());
           });
 
-  private Decimals() {}
+  private DecimalEncodings() {}
 
   /** {@code decimal}, on bytes or on a fixed. */
   static Encoding of(Schema schema, LogicalTypes.Decimal type) {

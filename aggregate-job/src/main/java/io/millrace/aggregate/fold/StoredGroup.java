@@ -14,13 +14,13 @@ import org.jspecify.annotations.Nullable;
  * @param keys the {@link Key}s, one after another
  * @param waiting an {@link EventBlock}
  */
-record GroupState(
+record StoredGroup(
     int generation, long due, int keyCount, int waitingCount, Slice keys, Slice waiting) {
   private static final int FORMAT = 1;
   private static final Slice NOTHING = Slice.of(new byte[0]);
-  private static final GroupState EMPTY = new GroupState(0, Micros.NEVER, 0, 0, NOTHING, NOTHING);
+  private static final StoredGroup EMPTY = new StoredGroup(0, Micros.NEVER, 0, 0, NOTHING, NOTHING);
 
-  static GroupState fromBytes(byte @Nullable [] bytes) {
+  static StoredGroup fromBytes(byte @Nullable [] bytes) {
     if (bytes == null) {
       return EMPTY;
     }
@@ -29,7 +29,7 @@ record GroupState(
     if (format != FORMAT) {
       throw new Refusal("The state has format " + format + ", from a later Millrace. Upgrade.");
     }
-    return new GroupState(
+    return new StoredGroup(
         input.readInt(),
         input.readLong(),
         input.readInt(),

@@ -1,9 +1,9 @@
-package io.millrace.cli;
+package io.millrace.cli.command;
 
 import io.millrace.cli.sql.Printer;
-import io.millrace.cli.sql.Query;
+import io.millrace.cli.sql.Statement;
 import io.millrace.common.settings.Pipeline;
-import io.millrace.common.spark.Sessions;
+import io.millrace.common.spark.SparkSessions;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -20,7 +20,7 @@ import picocli.CommandLine.Spec;
       "Queries the pipeline's tables by name, and changes nothing.",
       "They are events, rejects, skipped, each aggregation and its <name>_late."
     })
-final class SqlCommand implements Callable<Integer> {
+public final class SqlCommand implements Callable<Integer> {
   @Mixin PipelineOptions conf = new PipelineOptions();
 
   @Parameters(
@@ -42,7 +42,7 @@ final class SqlCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     Pipeline pipeline = conf.load();
-    new Query(pipeline, query).print(Sessions.start(pipeline), format, spec.commandLine().getOut());
+    new Statement(pipeline, query).print(SparkSessions.start(pipeline), format, spec.commandLine().getOut());
     return ExitCode.OK;
   }
 }

@@ -1,4 +1,4 @@
-package io.millrace.cli;
+package io.millrace.cli.command;
 
 import io.millrace.common.job.Ending;
 import io.millrace.common.job.Shutdown;
@@ -11,7 +11,7 @@ import picocli.CommandLine.Mixin;
 @Command(
     name = "ingest",
     description = "Runs the ingest job: Kafka to the tables events and rejects.")
-final class IngestCommand implements Runnable {
+public final class IngestCommand implements Runnable {
   @Mixin PipelineOptions options = new PipelineOptions();
   @Mixin Ending ending = new Ending();
 

@@ -1,4 +1,4 @@
-package io.millrace.cli;
+package io.millrace.cli.command;
 
 import io.millrace.aggregate.AggregateJob;
 import io.millrace.aggregate.settings.AggregationSettings;
@@ -16,7 +16,7 @@ import picocli.CommandLine.Option;
     name = "recover",
     description =
         "After a refusal, shows what going on would mean. With --yes, records it and does so.")
-final class RecoverCommand implements Runnable {
+public final class RecoverCommand implements Runnable {
   @Mixin PipelineOptions options = new PipelineOptions();
 
   @Option(names = "--yes", description = "Takes the steps.")

@@ -1,4 +1,6 @@
-package io.millrace.cli;
+package io.millrace.cli.command;
+
+import io.millrace.cli.EmbeddedBroker;
 
 import io.millrace.common.SettingsException;
 import java.nio.file.Path;
@@ -10,7 +12,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "broker",
     description = "Runs the embedded Kafka broker alone, for other clients, until it is stopped.")
-final class BrokerCommand implements Runnable {
+public final class BrokerCommand implements Runnable {
   @Option(
       names = "--port",
       paramLabel = "PORT",

@@ -1,4 +1,4 @@
-package io.millrace.cli;
+package io.millrace.cli.command;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -20,7 +20,7 @@ import picocli.CommandLine.Command;
 @Command(
     name = "demo",
     description = "Runs a whole pipeline on generated clicks, and checks the result.")
-final class DemoCommand implements Callable<Integer> {
+public final class DemoCommand implements Callable<Integer> {
   /** Hooks with a higher priority run first: the jobs', then Spark's. */
   private static final int AFTER_SPARK = 1;
 

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 
 /** JSON as trees. */
-public final class Json {
+public final class JsonTrees {
   /** Reads one value, and keeps every digit of its numbers. */
   public static final ObjectMapper MAPPER =
       JsonMapper.builder()
@@ -15,5 +15,5 @@ public final class Json {
           .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
           .build();
 
-  private Json() {}
+  private JsonTrees() {}
 }

@@ -1,4 +1,4 @@
-package io.millrace.cli;
+package io.millrace.cli.command;
 
 import io.millrace.aggregate.AggregateJob;
 import io.millrace.common.job.Shutdown;
@@ -17,7 +17,7 @@ import picocli.CommandLine.Parameters;
       "Recomputes one aggregation from the table events, late events included.",
       "Stop the aggregation first. Its old results stay until the new ones replace them in one commit; `aggregate` or `run` then streams on from there."
     })
-final class RebuildCommand implements Runnable {
+public final class RebuildCommand implements Runnable {
   @Mixin PipelineOptions options = new PipelineOptions();
 
   @Parameters(index = "1", paramLabel = "NAME", description = "The aggregation.")

@@ -1,10 +1,10 @@
-package io.millrace.cli;
+package io.millrace.cli.command;
 
 import io.millrace.aggregate.AggregateJob;
 import io.millrace.aggregate.settings.AggregationSettings;
 import io.millrace.cli.chain.DirectJob;
 import io.millrace.common.settings.Pipeline;
-import io.millrace.common.spark.Sessions;
+import io.millrace.common.spark.SparkSessions;
 import io.millrace.ingest.IngestJob;
 import java.util.List;
 import org.apache.spark.sql.SparkSession;
@@ -17,14 +17,14 @@ import picocli.CommandLine.Mixin;
       "Expires old rows, compacts small files and vacuums, in all of the pipeline's tables.",
       "A running job does this itself, between two batches."
     })
-final class MaintainCommand implements Runnable {
+public final class MaintainCommand implements Runnable {
   @Mixin PipelineOptions options = new PipelineOptions();
 
   @Override
   public void run() {
     Pipeline pipeline = options.load();
     CheckCommand.checkSettings(pipeline);
-    SparkSession spark = Sessions.start(pipeline);
+    SparkSession spark = SparkSessions.start(pipeline);
     if (DirectJob.wrote(spark, pipeline)) {
       System.out.println(new DirectJob(spark, pipeline).maintain());
       return;

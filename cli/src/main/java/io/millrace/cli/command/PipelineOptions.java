@@ -1,4 +1,4 @@
-package io.millrace.cli;
+package io.millrace.cli.command;
 
 import io.millrace.common.settings.Pipeline;
 import io.millrace.common.settings.Plugins;

@@ -1,4 +1,4 @@
-package io.millrace.cli;
+package io.millrace.cli.command;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -9,7 +9,7 @@ import io.millrace.cli.status.Status;
 import io.millrace.common.Micros;
 import io.millrace.common.settings.Pipeline;
 import io.millrace.common.settings.Settings;
-import io.millrace.common.spark.Sessions;
+import io.millrace.common.spark.SparkSessions;
 import io.millrace.common.storage.Json;
 import io.millrace.delta.Table;
 import io.millrace.ingest.Skew;
@@ -35,7 +35,7 @@ import picocli.CommandLine.Option;
       "Shows lag, the frontier and what holds it back, and the counts.",
       "It changes nothing, and works whether or not the jobs run."
     })
-final class StatusCommand implements Runnable {
+public final class StatusCommand implements Runnable {
   private static final Logger LOG = LoggerFactory.getLogger(StatusCommand.class);
 
   /** How long Kafka may take, beyond the time that Spark and the storage do. */
@@ -51,7 +51,7 @@ final class StatusCommand implements Runnable {
     Pipeline pipeline = options.load();
     List<AggregationSettings> settings = AggregationSettings.of(pipeline, List.of());
     CompletableFuture<Optional<Survey>> kafka = survey(pipeline);
-    Stored stored = Stored.of(Sessions.start(pipeline), pipeline);
+    Stored stored = Stored.of(SparkSessions.start(pipeline), pipeline);
     Map<String, Long> rejects = rejects(stored.table(SideTables.REJECTS));
     Optional<Survey> survey =
         kafka.completeOnTimeout(Optional.empty(), PATIENCE_SECONDS, SECONDS).join();

@@ -1,5 +1,7 @@
 package io.millrace.aggregate.builtin;
 
+import io.millrace.common.avro.Unions;
+
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -8,13 +10,13 @@ import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericRecord;
 
 /** Short ways to state and read the built-ins' records. */
-final class Schemas {
+final class RecordTypes {
   static final Schema LONG = Schema.create(Schema.Type.LONG);
   static final Schema DOUBLE = Schema.create(Schema.Type.DOUBLE);
   static final Schema TIME =
       LogicalTypes.timestampMicros().addToSchema(Schema.create(Schema.Type.LONG));
 
-  private Schemas() {}
+  private RecordTypes() {}
 
   static Schema record(String name, List<Schema.Field> fields) {
     return Schema.createRecord(name, null, null, false, fields);
@@ -26,7 +28,7 @@ final class Schemas {
 
   /** The two fields that lead a session or a window. */
   static List<Schema.Field> startAndEnd() {
-    return List.of(new Schema.Field(Columns.START, TIME), new Schema.Field(Columns.END, TIME));
+    return List.of(new Schema.Field(ColumnNames.START, TIME), new Schema.Field(ColumnNames.END, TIME));
   }
 
   static Schema.Field nullable(String name, Schema type) {
@@ -35,9 +37,7 @@ final class Schemas {
   }
 
   static Schema required(Schema type) {
-    return type.isUnion()
-        ? type.getTypes().stream().filter(branch -> !branch.isNullable()).findFirst().orElseThrow()
-        : type;
+    return Unions.members(type).get(0);
   }
 
   /** The field's list itself, to be changed in place. */

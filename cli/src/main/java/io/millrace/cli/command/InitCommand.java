@@ -1,4 +1,4 @@
-package io.millrace.cli;
+package io.millrace.cli.command;
 
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.util.stream.Collectors.joining;
@@ -32,7 +32,7 @@ import picocli.CommandLine.Parameters;
       "Writes a first pipeline file and schema from a sample of your events.",
       "It reads all of the sample, proposes the key and the time, and overwrites nothing."
     })
-final class InitCommand implements Runnable {
+public final class InitCommand implements Runnable {
   private static final Pattern LEADING_WORDS = Pattern.compile("^[A-Za-z]+([_-][A-Za-z]+)*");
 
   @Mixin InputOptions options = new InputOptions();

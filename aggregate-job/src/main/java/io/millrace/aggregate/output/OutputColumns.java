@@ -29,10 +29,10 @@ import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /** The columns of an aggregation's results and late events, and their rows from a fold's bytes. */
-public record Columns(Schema event, Schema result, boolean upserts) implements Serializable {
+public record OutputColumns(Schema event, Schema result, boolean upserts) implements Serializable {
   static final String KEY = "key";
 
-  public Columns {
+  public OutputColumns {
     for (String taken : List.of(KEY, Batch.DELETED, Batch.SEQUENCE)) {
       if (FieldPath.find(Schemas.columns(result), taken).isPresent()) {
         throw new SettingsException(

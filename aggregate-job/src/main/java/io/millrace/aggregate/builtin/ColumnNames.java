@@ -7,7 +7,7 @@ import java.util.TreeSet;
 import java.util.regex.Pattern;
 
 /** Keeps the names of a result's columns valid and apart. Delta ignores their letter case. */
-final class Columns {
+final class ColumnNames {
   /** The column that the engine puts before all others. */
   static final String KEY = "key";
 
@@ -19,7 +19,7 @@ final class Columns {
   private final Set<String> taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
   private final String setting;
 
-  Columns(String setting, String... fixed) {
+  ColumnNames(String setting, String... fixed) {
     this.setting = setting;
     taken.add(KEY);
     taken.addAll(List.of(fixed));

@@ -1,4 +1,4 @@
-package io.millrace.cli;
+package io.millrace.cli.command;
 
 import io.millrace.aggregate.AggregateJob;
 import io.millrace.aggregate.engine.Design;
@@ -8,7 +8,7 @@ import io.millrace.common.EventColumns;
 import io.millrace.common.Refusal;
 import io.millrace.common.schema.Progress;
 import io.millrace.common.settings.Pipeline;
-import io.millrace.common.spark.Sessions;
+import io.millrace.common.spark.SparkSessions;
 import io.millrace.delta.TableSpec;
 import io.millrace.ingest.IngestJob;
 import io.millrace.ingest.inlet.Inlet;
@@ -29,7 +29,7 @@ import picocli.CommandLine.Mixin;
 @Command(
     name = "check",
     description = "Checks settings, connections, schemas and stored state. Writes nothing.")
-final class CheckCommand implements Runnable {
+public final class CheckCommand implements Runnable {
   @Mixin PipelineOptions options = new PipelineOptions();
 
   /** All that can be checked without Spark or the network. */
@@ -48,7 +48,7 @@ final class CheckCommand implements Runnable {
     Pipeline pipeline = options.load();
     checkSettings(pipeline);
     System.out.println("ok  settings");
-    SparkSession spark = Sessions.start(pipeline);
+    SparkSession spark = SparkSessions.start(pipeline);
     Stored stored = Stored.of(spark, pipeline);
     StructType columns = Intake.create(spark, pipeline).columns();
     System.out.println("ok  schema, key, time and shaping");

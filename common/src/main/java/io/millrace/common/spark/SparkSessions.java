@@ -13,11 +13,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Starts Spark for a pipeline. */
-public final class Sessions {
-  private static final Logger LOG = LoggerFactory.getLogger(Sessions.class);
+public final class SparkSessions {
+  private static final Logger LOG = LoggerFactory.getLogger(SparkSessions.class);
   private static final String PARTITIONS = "spark.sql.shuffle.partitions";
 
-  private Sessions() {}
+  private SparkSessions() {}
 
   /** For work that ends by itself. */
   public static SparkSession start(Pipeline pipeline) {

@@ -1,11 +1,11 @@
-package io.millrace.cli;
+package io.millrace.cli.command;
 
 import io.millrace.aggregate.engine.Tally;
 import io.millrace.aggregate.fold.Order;
 import io.millrace.aggregate.settings.AggregationSettings;
 import io.millrace.common.Progresses;
 import io.millrace.common.settings.Pipeline;
-import io.millrace.common.spark.Sessions;
+import io.millrace.common.spark.SparkSessions;
 import io.millrace.ingest.IngestJob;
 import io.millrace.ingest.Replay;
 import java.util.List;
@@ -18,14 +18,14 @@ import picocli.CommandLine.Mixin;
       "Tries the rejects again, after a fix. Those that now pass move to events, exactly once.",
       "A running ingest job does this itself, with its pipeline file as that is now."
     })
-final class ReplayCommand implements Runnable {
+public final class ReplayCommand implements Runnable {
   @Mixin PipelineOptions options = new PipelineOptions();
 
   @Override
   public void run() {
     Pipeline pipeline = options.load();
     CheckCommand.checkSettings(pipeline);
-    Stored stored = Stored.of(Sessions.start(pipeline), pipeline);
+    Stored stored = Stored.of(SparkSessions.start(pipeline), pipeline);
     stored.requireEvents("replay");
     Replay.Summary summary = IngestJob.replay(stored.spark(), pipeline);
     System.out.printf(

@@ -1,4 +1,4 @@
-package io.millrace.cli;
+package io.millrace.cli.command;
 
 import io.millrace.aggregate.engine.Tally;
 import io.millrace.cli.chain.DirectJob;
@@ -20,7 +20,7 @@ record Stored(SparkSession spark, Pipeline pipeline, boolean direct) {
   }
 
   Table table(String name) {
-    return Table.of(spark, TableSpec.of(pipeline, name));
+    return Table.of(spark, pipeline, name);
   }
 
   Table events() {
