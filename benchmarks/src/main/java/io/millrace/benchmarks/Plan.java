@@ -119,8 +119,8 @@ record Plan(
   }
 
   private List<Row> rebuild() {
-    Trial rebuild = trial(TWO_JOBS, share(Shape.CLICKS, 5), SESSIONS, Timing.REBUILD);
-    Trial streaming = trial(TWO_JOBS, share(Shape.CLICKS, 5), SESSIONS, Timing.STREAMING);
+    Trial rebuild = trial(TWO_JOBS, share(Shape.CLICKS, 1), SESSIONS, Timing.REBUILD);
+    Trial streaming = trial(TWO_JOBS, share(Shape.CLICKS, 1), SESSIONS, Timing.STREAMING);
     return List.of(new Row("rebuild", rebuild, "streaming the table", streaming, THROUGHPUT, 1));
   }
 

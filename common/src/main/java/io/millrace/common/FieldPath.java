@@ -1,5 +1,9 @@
 package io.millrace.common;
 
+import scala.Function2;
+import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+
 import io.millrace.common.settings.Settings;
 import java.util.List;
 import java.util.OptionalInt;
@@ -15,10 +19,13 @@ public final class FieldPath {
   private final int[] widths;
   private final DataType type;
 
+/** An UnsafeRow's own {@code get} looks up Spark's settings at each call. */
+private final Function2<SpecializedGetters, Object, Object> getter;
+
   private FieldPath(int[] ordinals, int[] widths, DataType type) {
     this.ordinals = ordinals;
     this.widths = widths;
-    this.type = type;
+    this.type = type; this.getter = InternalRow.getAccessor(type, true);
   }
 
   /** Finds the field that a setting names, or throws a {@link SettingsException}. */
@@ -79,6 +86,6 @@ public final class FieldPath {
       }
       holder = holder.getStruct(ordinals[i], widths[i + 1]);
     }
-    return holder.isNullAt(ordinals[last]) ? null : holder.get(ordinals[last], type);
+    return holder instanceof GenericInternalRow boxed ? boxed.genericGet(ordinals[last]) : getter.apply(holder, ordinals[last]);
   }
 }

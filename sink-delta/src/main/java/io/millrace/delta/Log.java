@@ -113,8 +113,7 @@ final class Log {
   void rewrite(
       State state, UnaryOperator<Dataset<Row>> change, Batch batch, @Nullable String note) {
     List<AddFile> files = state.allFiles();
-    Dataset<Row> old = log.createDataFrame(state.snapshot, seq(files), false, Option.empty());
-    commit(state, SaveMode.Overwrite, change.apply(old), files, batch, note);
+    commit(state, SaveMode.Overwrite, change.apply(read(state, files)), files, batch, note);
   }
 
   private void commit(
@@ -162,17 +161,20 @@ final class Log {
     return asJava(DeltaConfigs.validateConfigurations(map(properties)));
   }
 
-  Dataset<Row> read(long version) {
-    // A bookmark keeps a version's files for longer than Delta's time travel would believe.
-    Snapshot snapshot = log.getSnapshotAt(version, Option.empty(), Option.empty(), false);
-    return spark.baseRelationToDataFrame(
-        log.createRelation(seq(List.of()), Option.apply(snapshot), Option.empty(), true));
-  }
+  State at(long version) {
+ // A bookmark keeps a version's files for longer than Delta's time travel would believe.
+ State known = known();
+ return known.version() == version ? known : new State(log.getSnapshotAt(version, Option.empty(), Option.empty(), false)); }
+
+/** Where the state's summary lists the files, this spares a replay of the log. */
+ Dataset<Row> read(State state) { return state.listedFiles().map(files -> read(state, files)).orElseGet(() -> spark.baseRelationToDataFrame(log.createRelation(seq(List.of()), Option.apply(state.snapshot), Option.empty(), true))); }
+
+ private Dataset<Row> read(State state, List<AddFile> files) { return log.createDataFrame(state.snapshot, seq(files), false, Option.empty()); }
 
   /** The rows of these commits, under the table's present columns. */
   Dataset<Row> rowsOf(List<Entry> entries) {
     List<AddFile> files = entries.stream().flatMap(entry -> entry.addedFiles().stream()).toList();
-    return log.createDataFrame(log.unsafeVolatileSnapshot(), seq(files), false, Option.empty());
+    return read(known(), files);
   }
 
   /** Empty if the log does not have that version. */
@@ -258,12 +260,10 @@ final class Log {
       return snapshot.protocol().minWriterVersion() <= 2;
     }
 
-    private List<AddFile> allFiles() {
-      return checksum()
-          .flatMap(checksum -> toJava(checksum.allFiles()))
-          .map(files -> asJava(files))
-          .orElseGet(() -> snapshot.allFiles().collectAsList());
-    }
+    private List<AddFile> allFiles() { return listedFiles().orElseGet(() -> snapshot.allFiles().collectAsList()); }
+
+/** The summary lists the files of a table that has few. */
+ private Optional<List<AddFile>> listedFiles() { return checksum().flatMap(checksum -> toJava(checksum.allFiles())).map(files -> asJava(files)); }
 
     /** The last batch of each query that has written the table. */
     Map<String, Long> batches() {

@@ -91,14 +91,14 @@ public final class Table {
     return existing().schema();
   }
 
+  /** The rows as they are now. */
   public Dataset<Row> read() {
-    existing();
-    return spark.read().format("delta").load(folder.uri());
+    return log.read(existing());
   }
 
   public Dataset<Row> read(long version) {
     existing();
-    return log.read(version);
+    return log.read(log.at(version));
   }
 
   /** Millrace's small files about this table, in a folder that Delta leaves alone. */

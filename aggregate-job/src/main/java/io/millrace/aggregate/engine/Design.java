@@ -88,8 +88,7 @@ public final class Design {
         codecs.event().schema(),
         settings.key().orElse(List.of(EventColumns.KEY)),
         settings.idField().stream().toList(),
-        where,
-        firstGroup,
+        where, settings.order(), firstGroup,
         settings.groups(),
         marksReplayed);
   }

@@ -1,5 +1,9 @@
 package io.millrace.aggregate.engine;
 
+import org.apache.spark.unsafe.Platform;
+
+import io.millrace.aggregate.fold.Order;
+
 import io.millrace.aggregate.fold.Event;
 import io.millrace.aggregate.fold.EventBlock;
 import io.millrace.aggregate.fold.Outcome;
@@ -38,6 +42,7 @@ record Packing(
     List<String> key,
     List<String> id,
     @Nullable SqlExpression where,
+    Order order,
     int firstGroup,
     int groups,
     boolean marksReplayed)
@@ -68,13 +73,12 @@ record Packing(
     private final int deletedColumn = columns.fieldIndex(EventColumns.DELETED);
     private final int replayedColumn = columns.fieldIndex(EventColumns.REPLAYED);
 
-    private final EventBlock[] blocks = new EventBlock[groups];
-    private final AvroOutput keyBytes = new AvroOutput();
-    private final AvroOutput idBytes = new AvroOutput();
+    private final GroupBlocks blocks = new GroupBlocks(groups, order);
+    
     private final AvroOutput fieldBytes = new AvroOutput();
     private UTF8String topicBytes = UTF8String.EMPTY_UTF8;
     private String topic = "";
-    private long size;
+    
     private long filtered;
 
     @Override
@@ -107,51 +111,36 @@ record Packing(
     private void pack(InternalRow row, boolean tombstone) {
       UTF8String keyText = keyReader.read(row);
       UTF8String idText = idReader == null ? null : idReader.read(row);
-      Slice keySlice = keyText == null ? Slice.NULL_KEY : slice(keyText, keyBytes);
+      Slice keySlice = keyText == null ? Slice.NULL_KEY : slice(keyText);
       if (!tombstone) {
         fieldWriter.write(row, fieldBytes.reset());
       }
-      int group = groupOf(keySlice, groups);
-      if (blocks[group] == null) {
-        blocks[group] = new EventBlock();
-      }
-      EventBlock block = blocks[group];
-      size -= block.size();
-      block.add(
+      blocks.add(groupOf(keySlice, groups),
           new Event(
               keySlice,
               row.getLong(timeColumn),
               topic,
               row.getInt(partitionColumn),
               row.getLong(offsetColumn),
-              idText == null ? null : slice(idText, idBytes),
+              idText == null ? null : slice(idText),
               tombstone ? null : Slice.of(fieldBytes),
               marksReplayed && row.getBoolean(replayedColumn)));
-      size += block.size();
+      
     }
 
-    private static Slice slice(UTF8String text, AvroOutput scratch) {
-      scratch.reset().writeText(text);
-      return new Slice(scratch.array(), scratch.size() - text.numBytes(), text.numBytes());
-    }
+    private static Slice slice(UTF8String text) { return text.getBaseObject() instanceof byte[] array ? new Slice(array, (int) (text.getBaseOffset() - Platform.BYTE_ARRAY_OFFSET), text.numBytes()) : Slice.of(text.getBytes()); }
 
     @Override
     public long size() {
-      return size;
+      return blocks.size();
     }
 
     @Override
     public List<Block> flush() {
-      List<Block> flushed = new ArrayList<>();
-      for (int group = 0; group < groups; group++) {
-        if (blocks[group] != null && blocks[group].size() > 0) {
-          flushed.add(new Block(firstGroup + group, 0, blocks[group].take()));
-        }
-      }
-      if (filtered > 0) {
+      List<Block> flushed = blocks.take(firstGroup); if (filtered > 0) {
         flushed.add(new Block(~firstGroup, 0, Outcome.filtered(firstGroup, filtered).toBytes()));
       }
-      size = 0;
+      
       filtered = 0;
       return flushed;
     }

@@ -52,18 +52,9 @@ final class Pass implements Iterator<InternalRow> {
         .mapPartitions(sorted -> new Pass(sorted, program, tick));
   }
 
-  /** Each piece is ranked by its first event. */
+  /** Each piece is ranked by its first event, as the block is. */
   static List<Block> pieces(Block block, Order order) {
-    if (block.target() < 0) {
-      return List.of(block);
-    }
-    List<Event> events = new ArrayList<>();
-    EventBlock.forEach(Slice.of(block.bytes()), events::add);
-    if (block.bytes().length <= PIECE_BYTES) {
-      long rank = events.stream().mapToLong(order::rank).min().orElseThrow();
-      return List.of(new Block(block.target(), rank, block.bytes()));
-    }
-    events.sort(order);
+    if (block.target() < 0 || block.bytes().length <= PIECE_BYTES) { return List.of(block); } List<Event> events = new ArrayList<>(); EventBlock.forEach(Slice.of(block.bytes()), events::add); events.sort(order);
     List<Block> pieces = new ArrayList<>();
     EventBlock piece = new EventBlock();
     for (int first = 0, next = 0; next < events.size(); ) {

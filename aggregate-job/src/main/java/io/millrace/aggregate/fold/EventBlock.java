@@ -16,11 +16,12 @@ public final class EventBlock {
   private static final int REPLAYED = 8;
 
   private final AvroOutput output = new AvroOutput();
-  private String topic = "";
-  private long time;
-  private long offset;
+  private Encoder encoder = new Encoder();
 
-  public void add(Event event) {
+/** Writes the events of one block, wherever its bytes are gathered. */
+public static class Encoder { private String topic = ""; private long time; private long offset;
+
+ public final void write(Event event, AvroOutput output) {
     Slice id = event.id();
     Slice fields = event.fields();
     boolean newTopic = !topic.equals(event.topic());
@@ -47,6 +48,10 @@ public final class EventBlock {
     }
   }
 
+}
+
+ public void add(Event event) { encoder.write(event, output); }
+
   public int size() {
     return output.size();
   }
@@ -55,10 +60,7 @@ public final class EventBlock {
   public byte[] take() {
     byte[] bytes = output.toByteArray();
     output.reset();
-    topic = "";
-    time = 0;
-    offset = 0;
-    return bytes;
+    encoder = new Encoder(); return bytes;
   }
 
   public static void forEach(Slice block, Consumer<Event> action) {

@@ -89,7 +89,7 @@ public final class Fold {
   /** One call of {@link #apply}. */
   private final class Run {
     final Tick tick;
-    final Map<Slice, Key> keys = new LinkedHashMap<>(4 * KEYS_PER_GROUP);
+    final Map<Slice, Key> keys = new LinkedHashMap<>(8 * KEYS_PER_GROUP);
     long due = Micros.NEVER;
     int kept;
     int waiting;
@@ -136,13 +136,14 @@ public final class Fold {
     }
 
     void queue(Event event) {
-      keys.computeIfAbsent(event.key(), Key::new).events.add(event);
+      // Unlike computeIfAbsent, these calls are small enough for the JIT to inline.
+ Key key = keys.get(event.key()); if (key == null) { key = new Key(event.key()); keys.put(key.name, key); } key.events.add(event);
     }
 
     void advance(Key key) {
       if (!key.events.isEmpty() || tick.reaches(key.due())) {
         context.open(key);
-        key.events.sort(order);
+        order.sort(key.events);
         for (Event event : key.events) {
           if (order.rank(event) < tick.release()) {
             release(key, event);

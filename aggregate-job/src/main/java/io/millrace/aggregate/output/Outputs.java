@@ -1,5 +1,7 @@
 package io.millrace.aggregate.output;
 
+import java.util.Map;
+
 import io.millrace.aggregate.fold.Counts;
 import io.millrace.aggregate.settings.AggregationSettings;
 import io.millrace.aggregate.settings.SinkSettings;
@@ -23,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 /** An aggregation's sinks and its late table. Each takes a batch on its own, idempotently. */
 public final class Outputs implements AutoCloseable {
   private static final long ROWS_PER_FILE = 100_000;
+
+/** A file holds keys of all kinds, so statistics help only for the times that follow the key. */
+ private static final Map<String, String> PROPERTIES = Map.of("delta.dataSkippingNumIndexedCols", "3");
 
   private final Target target;
   private final List<Sink> all = new ArrayList<>();
@@ -60,7 +65,7 @@ public final class Outputs implements AutoCloseable {
     }
 
     private TableSpec spec(String name) {
-      return TableSpec.of(pipeline, name);
+      return TableSpec.of(pipeline, name).withDefaultProperties(PROPERTIES);
     }
 
     private DeltaSink.Options options(boolean upserts) {

@@ -39,7 +39,7 @@ public record Trial(
 
     /** Whether the trial takes an empty topic, and sends the events itself. */
     public boolean feedsItself() {
-      return this == BATCHES_ON_STATE || this == LATENCY || this == STREAMING;
+      return this != BACKLOG && this != BATCHES;
     }
   }
 }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** Packs rows of {@code events} into blocks, within one task. */
 public interface Packer {
   /** A task flushes its packer once it holds this much. */
-  int FLUSH_BYTES = 32 << 20;
+  int FLUSH_BYTES = 16 << 20;
 
   /** Copies what it needs of a row that the caller reuses. */
   void add(InternalRow event);
