@@ -6,7 +6,6 @@ import static org.apache.spark.sql.functions.lit;
 import io.millrace.aggregate.settings.AggregationSettings;
 import io.millrace.common.settings.Pipeline;
 import io.millrace.delta.Table;
-import io.millrace.delta.TableSpec;
 import io.millrace.delta.Upkeep;
 import java.time.Instant;
 import java.util.Optional;

@@ -119,8 +119,6 @@ final class EventsFeed implements Feed {
     return Optional.of(Json.write(new Step(aggregation.tally().batch() + 1, pass, reach)));
   }
 
-  
-
   @Override
   public boolean isExhausted() {
     return exhausted;

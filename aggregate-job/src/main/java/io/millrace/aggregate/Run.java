@@ -16,8 +16,6 @@ import io.millrace.common.spark.Query;
 import io.millrace.common.storage.Checkpoint;
 import io.millrace.common.storage.WriterLock;
 import io.millrace.delta.Table;
-import io.millrace.delta.Table.Commit;
-import io.millrace.delta.TableSpec;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -114,7 +112,8 @@ final class Run {
   void check(Design design) {
     eventsId = events.exists() ? events.id() : "";
     Aggregation.check(design, home, input(), remedy());
-    checkpoint.lastOffset(Step.class)
+    checkpoint
+        .lastOffset(Step.class)
         .ifPresent(step -> EventsFeed.unread(this, step.reach().version(), events.version()));
   }
 
@@ -140,8 +139,7 @@ final class Run {
   /** A pass replaces the results, and can only bring back those whose events are still there. */
   private void refuseToDropResults() {
     Table results = Table.of(spark, pipeline, settings.name());
-    Optional<String> madeFrom =
-        results.note();
+    Optional<String> madeFrom = results.note();
     if (madeFrom.isEmpty()) {
       return;
     }

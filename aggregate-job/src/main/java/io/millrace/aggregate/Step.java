@@ -1,9 +1,6 @@
 package io.millrace.aggregate;
 
 import io.millrace.aggregate.engine.Reach;
-import io.millrace.common.storage.Checkpoint;
-import io.millrace.common.storage.Json;
-import java.util.Optional;
 
 /**
  * One batch of an aggregation: the offset that Spark logs. The frontier is part of it, so a replay
@@ -15,6 +12,4 @@ record Step(int format, long batch, boolean pass, Reach reach) {
   Step(long batch, boolean pass, Reach reach) {
     this(1, batch, pass, reach);
   }
-
-  
 }

@@ -56,8 +56,6 @@ public final class Benchmarks implements Callable<Integer> {
   @Option(names = "--set", paramLabel = "KEY=VALUE", description = "A setting for Millrace.")
   List<String> set = new ArrayList<>();
 
-  
-
   @Option(names = "--timeout", description = "Minutes after which a JVM counts as failed.")
   int timeout = 30;
 

@@ -27,13 +27,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Each comparison's rows, with their sizes and targets. */
-record Plan(
-    long events,
-    long batch,
-    int runs,
-    String heap,
-    List<String> jvm,
-    List<String> set) {
+record Plan(long events, long batch, int runs, String heap, List<String> jvm, List<String> set) {
   private static final long TRICKLE_BATCH = 8_000;
   private static final String SMALL_HEAP = "2g";
 
@@ -168,8 +162,7 @@ record Plan(
   }
 
   private List<String> options(Contender who, String size) {
-    Stream<String> own =
-        who.isMillrace() ? jvm.stream() : Stream.empty();
+    Stream<String> own = who.isMillrace() ? jvm.stream() : Stream.empty();
     return Stream.concat(Stream.of("-Xms" + size, "-Xmx" + size), own).toList();
   }
 

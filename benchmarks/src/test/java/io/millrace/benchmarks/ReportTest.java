@@ -15,8 +15,7 @@ import org.junit.jupiter.api.io.TempDir;
 class ReportTest {
   private static final Digest RIGHT = new Digest(10, 1_000_000, 1);
   private static final Digest SHORT = new Digest(9, 998_000, 2);
-  private static final Plan PLAN =
-      new Plan(1_000_000, 1_000, 2, "1g", List.of(), List.of());
+  private static final Plan PLAN = new Plan(1_000_000, 1_000, 2, "1g", List.of(), List.of());
   private static final Row THREE_TIMES = PLAN.rows(Comparison.CLICKS).get(0);
 
   @TempDir Path folder;

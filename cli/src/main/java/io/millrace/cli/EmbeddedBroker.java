@@ -44,8 +44,6 @@ public final class EmbeddedBroker implements AutoCloseable {
       return new Options(folder, port, partitions, properties);
     }
 
-    
-
     public Options withProperties(Map<String, String> properties) {
       return new Options(folder, port, partitions, properties);
     }

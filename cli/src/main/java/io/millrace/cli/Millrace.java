@@ -1,37 +1,22 @@
 package io.millrace.cli;
 
-import io.millrace.cli.command.ReplayCommand;
-
-import io.millrace.cli.command.AggregateCommand;
-
-import io.millrace.cli.command.AuditCommand;
-
-import io.millrace.cli.command.MaintainCommand;
-
-import io.millrace.cli.command.StatusCommand;
-
-import io.millrace.cli.command.IngestCommand;
-
-import io.millrace.cli.command.DemoCommand;
-
-import io.millrace.cli.command.RecoverCommand;
-
-import io.millrace.cli.command.RunCommand;
-
-import io.millrace.cli.command.BrokerCommand;
-
-import io.millrace.cli.command.LoadCommand;
-
-import io.millrace.cli.command.RebuildCommand;
-
-import io.millrace.cli.command.InitCommand;
-
-import io.millrace.cli.command.CheckCommand;
-
-import io.millrace.cli.command.SqlCommand;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.millrace.cli.command.AggregateCommand;
+import io.millrace.cli.command.AuditCommand;
+import io.millrace.cli.command.BrokerCommand;
+import io.millrace.cli.command.CheckCommand;
+import io.millrace.cli.command.DemoCommand;
+import io.millrace.cli.command.IngestCommand;
+import io.millrace.cli.command.InitCommand;
+import io.millrace.cli.command.LoadCommand;
+import io.millrace.cli.command.MaintainCommand;
+import io.millrace.cli.command.RebuildCommand;
+import io.millrace.cli.command.RecoverCommand;
+import io.millrace.cli.command.ReplayCommand;
+import io.millrace.cli.command.RunCommand;
+import io.millrace.cli.command.SqlCommand;
+import io.millrace.cli.command.StatusCommand;
 import io.millrace.common.job.Exit;
 import io.millrace.common.settings.Secrets;
 import java.io.PrintWriter;

@@ -1,17 +1,16 @@
 package io.millrace.common;
 
-import scala.Function2;
-import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-
 import io.millrace.common.settings.Settings;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
+import scala.Function2;
 
 /** A field of a row, named with dots where it is nested. */
 public final class FieldPath {
@@ -19,13 +18,14 @@ public final class FieldPath {
   private final int[] widths;
   private final DataType type;
 
-/** An UnsafeRow's own {@code get} looks up Spark's settings at each call. */
-private final Function2<SpecializedGetters, Object, Object> getter;
+  /** An UnsafeRow's own {@code get} looks up Spark's settings at each call. */
+  private final Function2<SpecializedGetters, Object, Object> getter;
 
   private FieldPath(int[] ordinals, int[] widths, DataType type) {
     this.ordinals = ordinals;
     this.widths = widths;
-    this.type = type; this.getter = InternalRow.getAccessor(type, true);
+    this.type = type;
+    this.getter = InternalRow.getAccessor(type, true);
   }
 
   /** Finds the field that a setting names, or throws a {@link SettingsException}. */
@@ -86,6 +86,8 @@ private final Function2<SpecializedGetters, Object, Object> getter;
       }
       holder = holder.getStruct(ordinals[i], widths[i + 1]);
     }
-    return holder instanceof GenericInternalRow boxed ? boxed.genericGet(ordinals[last]) : getter.apply(holder, ordinals[last]);
+    return holder instanceof GenericInternalRow boxed
+        ? boxed.genericGet(ordinals[last])
+        : getter.apply(holder, ordinals[last]);
   }
 }

@@ -2,11 +2,7 @@ package io.millrace.common;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import com.fasterxml.jackson.core.io.NumberOutput;
-import java.time.Instant;
 import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
-import java.time.temporal.ChronoUnit;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Function;
@@ -81,14 +77,11 @@ public final class KeyReader {
       case "binary" -> value -> HexFormat.of().formatHex((byte[]) value);
       case "date" -> value -> LocalDate.ofEpochDay((Integer) value).toString();
       case "timestamp" -> value -> Micros.instant((Long) value).toString();
-      case "timestamp_ntz" ->
-          value -> Micros.local((Long) value).toString();
+      case "timestamp_ntz" -> value -> Micros.local((Long) value).toString();
       default ->
           throw new SettingsException(
               "key = %s: a field of type %s cannot be a key. Name a field with a single value."
                   .formatted(path, type.simpleString()));
     };
   }
-
-  
 }

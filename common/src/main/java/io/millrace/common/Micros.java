@@ -1,10 +1,9 @@
 package io.millrace.common;
 
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
-
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 
 /** Times as Spark keeps them: microseconds since 1970, in a long. */
 public final class Micros {
@@ -37,9 +36,11 @@ public final class Micros {
   }
 
   /** A time that has no zone. */
- public static LocalDateTime local(long time) { return LocalDateTime.ofInstant(instant(time), ZoneOffset.UTC); }
+  public static LocalDateTime local(long time) {
+    return LocalDateTime.ofInstant(instant(time), ZoneOffset.UTC);
+  }
 
-/** Adds without overflow; {@link #NONE} and {@link #NEVER} stay what they are. */
+  /** Adds without overflow; {@link #NONE} and {@link #NEVER} stay what they are. */
   public static long plus(long time, long span) {
     if (time == NONE || time == NEVER) {
       return time;

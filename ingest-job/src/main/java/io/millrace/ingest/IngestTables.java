@@ -10,11 +10,9 @@ import io.millrace.common.job.QueryHome;
 import io.millrace.common.schema.PartitionProgress;
 import io.millrace.common.schema.Progress;
 import io.millrace.common.settings.Pipeline;
-import io.millrace.common.storage.Json;
 import io.millrace.common.storage.Notes;
 import io.millrace.delta.DeltaSink;
 import io.millrace.delta.Table;
-import io.millrace.delta.Table.Commit;
 import io.millrace.delta.TableSpec;
 import io.millrace.ingest.inlet.Positions;
 import io.millrace.ingest.inlet.SideTables;
@@ -67,7 +65,8 @@ final class IngestTables implements AutoCloseable {
         spark, spec(pipeline), columns, home.checkpoint(), SideTables.options(home, REMEDY));
     SideTables.check(spark, pipeline, home, REMEDY);
     // The plan before the progress: beside a running job, the table is then never behind it.
-    home.checkpoint().lastOffset(Plan.class)
+    home.checkpoint()
+        .lastOffset(Plan.class)
         .ifPresent(plan -> requireFits(plan, progress(events(spark, pipeline))));
   }
 
@@ -105,9 +104,7 @@ final class IngestTables implements AutoCloseable {
   }
 
   static Progress progress(Table events, long version) {
-    return Progresses.at(
-        events.noteAt(version),
-        Progresses.heartbeats(events.notes()).latest());
+    return Progresses.at(events.noteAt(version), Progresses.heartbeats(events.notes()).latest());
   }
 
   DeltaSink events() {

@@ -1,11 +1,9 @@
 package io.millrace.delta;
 
-import io.millrace.common.FieldPath;
-
 import static org.apache.spark.sql.functions.col;
 
+import io.millrace.common.FieldPath;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.Column;

@@ -208,8 +208,11 @@ public final class DeltaSink implements Sink {
     boolean reshaped =
         !state.schema().equals(rows.schema().toNullable())
             || !state.partitionBy().equals(partitionBy);
-if (state.isPlain() && !reshaped) { table.log().rewrite(state, old -> rows, batch, note); return; }
- DataFrameWriter<Row> writer =
+    if (state.isPlain() && !reshaped) {
+      table.log().rewrite(state, old -> rows, batch, note);
+      return;
+    }
+    DataFrameWriter<Row> writer =
         rows.write()
             .format("delta")
             .mode(SaveMode.Overwrite)

@@ -1,13 +1,12 @@
 package io.millrace.delta;
 
-import io.millrace.common.spark.Internals;
-
 import static scala.jdk.javaapi.CollectionConverters.asJava;
 import static scala.jdk.javaapi.CollectionConverters.asScala;
 import static scala.jdk.javaapi.OptionConverters.toJava;
 
 import io.millrace.common.Refusal;
 import io.millrace.common.sink.Batch;
+import io.millrace.common.spark.Internals;
 import io.millrace.delta.Table.Commit;
 import java.io.FileNotFoundException;
 import java.time.Duration;
@@ -51,7 +50,7 @@ import scala.collection.immutable.Seq;
  * Spark jobs to answer what one small file of the log says.
  */
 final class Log {
-  
+
   private static final String DELTA = "4.4.";
 
   /** Tells Millrace's notes from other writers' commit messages, and versions them. */
@@ -63,7 +62,10 @@ final class Log {
 
   Log(SparkSession spark, String location) {
     String delta = io.delta.package$.MODULE$.VERSION();
-    Internals.requireKnownVersion(spark); if (!delta.startsWith(DELTA)) { throw new Refusal("Millrace is built for Delta %sx, but runs on %s.".formatted(DELTA, delta)); }
+    Internals.requireKnownVersion(spark);
+    if (!delta.startsWith(DELTA)) {
+      throw new Refusal("Millrace is built for Delta %sx, but runs on %s.".formatted(DELTA, delta));
+    }
     this.spark = spark;
     this.log = DeltaLog.forTable(spark, new Path(location));
     this.hadoop = log.newDeltaHadoopConf();
@@ -162,14 +164,28 @@ final class Log {
   }
 
   State at(long version) {
- // A bookmark keeps a version's files for longer than Delta's time travel would believe.
- State known = known();
- return known.version() == version ? known : new State(log.getSnapshotAt(version, Option.empty(), Option.empty(), false)); }
+    // A bookmark keeps a version's files for longer than Delta's time travel would believe.
+    State known = known();
+    return known.version() == version
+        ? known
+        : new State(log.getSnapshotAt(version, Option.empty(), Option.empty(), false));
+  }
 
-/** Where the state's summary lists the files, this spares a replay of the log. */
- Dataset<Row> read(State state) { return state.listedFiles().map(files -> read(state, files)).orElseGet(() -> spark.baseRelationToDataFrame(log.createRelation(seq(List.of()), Option.apply(state.snapshot), Option.empty(), true))); }
+  /** Where the state's summary lists the files, this spares a replay of the log. */
+  Dataset<Row> read(State state) {
+    return state
+        .listedFiles()
+        .map(files -> read(state, files))
+        .orElseGet(
+            () ->
+                spark.baseRelationToDataFrame(
+                    log.createRelation(
+                        seq(List.of()), Option.apply(state.snapshot), Option.empty(), true)));
+  }
 
- private Dataset<Row> read(State state, List<AddFile> files) { return log.createDataFrame(state.snapshot, seq(files), false, Option.empty()); }
+  private Dataset<Row> read(State state, List<AddFile> files) {
+    return log.createDataFrame(state.snapshot, seq(files), false, Option.empty());
+  }
 
   /** The rows of these commits, under the table's present columns. */
   Dataset<Row> rowsOf(List<Entry> entries) {
@@ -260,10 +276,16 @@ final class Log {
       return snapshot.protocol().minWriterVersion() <= 2;
     }
 
-    private List<AddFile> allFiles() { return listedFiles().orElseGet(() -> snapshot.allFiles().collectAsList()); }
+    private List<AddFile> allFiles() {
+      return listedFiles().orElseGet(() -> snapshot.allFiles().collectAsList());
+    }
 
-/** The summary lists the files of a table that has few. */
- private Optional<List<AddFile>> listedFiles() { return checksum().flatMap(checksum -> toJava(checksum.allFiles())).map(files -> asJava(files)); }
+    /** The summary lists the files of a table that has few. */
+    private Optional<List<AddFile>> listedFiles() {
+      return checksum()
+          .flatMap(checksum -> toJava(checksum.allFiles()))
+          .map(files -> asJava(files));
+    }
 
     /** The last batch of each query that has written the table. */
     Map<String, Long> batches() {

@@ -1,9 +1,8 @@
 package io.millrace.delta;
 
-import io.millrace.common.settings.Pipeline;
-
 import io.delta.tables.DeltaTable;
 import io.millrace.common.Refusal;
+import io.millrace.common.settings.Pipeline;
 import io.millrace.common.storage.Folder;
 import io.millrace.common.storage.WriterLock;
 import java.time.Instant;
@@ -67,10 +66,12 @@ public final class Table {
     return new Table(spark, spec, Folder.at(spark, location));
   }
 
-/** A pipeline's table. */
- public static Table of(SparkSession spark, Pipeline pipeline, String name) { return of(spark, TableSpec.of(pipeline, name)); }
+  /** A pipeline's table. */
+  public static Table of(SparkSession spark, Pipeline pipeline, String name) {
+    return of(spark, TableSpec.of(pipeline, name));
+  }
 
- public String name() {
+  public String name() {
     return spec.name();
   }
 
@@ -124,11 +125,15 @@ public final class Table {
     return new History(this).lastNoted(atOrBefore);
   }
 
-/** The note of {@link #lastNoted}. */
- public Optional<String> noteAt(long version) { return lastNoted(version).flatMap(Commit::note); }
+  /** The note of {@link #lastNoted}. */
+  public Optional<String> noteAt(long version) {
+    return lastNoted(version).flatMap(Commit::note);
+  }
 
-/** The newest note, if there is a table and it has one. */
- public Optional<String> note() { return exists() ? noteAt(version()) : Optional.empty(); }
+  /** The newest note, if there is a table and it has one. */
+  public Optional<String> note() {
+    return exists() ? noteAt(version()) : Optional.empty();
+  }
 
   /** How many rows were deleted in all, as far back as the log goes. */
   public long rowsDeleted() {

@@ -1,5 +1,6 @@
 package io.millrace.delta;
 
+import static org.apache.spark.sql.functions.broadcast;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.not;
@@ -25,6 +26,9 @@ final class Upsert {
 
   /** Writing so small a table anew takes less time than the many Spark jobs of a MERGE. */
   private static final long REWRITE_BELOW_BYTES = 64L << 20;
+
+  /** With no more changes than this their keys are broadcast, and the table is not shuffled. */
+  private static final long BROADCAST_ROWS = 500_000;
 
   private final Table table;
   private final List<String> keys;
@@ -61,16 +65,17 @@ final class Upsert {
     Dataset<Row> changes = batch.rows();
     boolean cachedHere = changes.storageLevel().equals(StorageLevel.NONE());
     if (cachedHere) {
-      changes.persist(); // It is read twice.
+      changes.persist(); // It is read three times.
     }
     try {
+      Dataset<Row> changed = changes.count() <= BROADCAST_ROWS ? broadcast(changes) : changes;
       table
           .log()
           .rewrite(
               state,
               old ->
                   old.as(Columns.TARGET)
-                      .join(changes.as(Columns.SOURCE), Columns.sameKey(keys), "left_anti")
+                      .join(changed.as(Columns.SOURCE), Columns.sameKey(keys), "left_anti")
                       .unionByName(survivors(changes), true),
               batch,
               note);

@@ -113,7 +113,8 @@ final class Arithmetic {
     static Average of(Accumulator sum, String name) {
       List<Schema.Field> fields =
           List.of(
-              new Schema.Field("sum", sum.partialType()), new Schema.Field("count", RecordTypes.LONG));
+              new Schema.Field("sum", sum.partialType()),
+              new Schema.Field("count", RecordTypes.LONG));
       return new Average(sum, RecordTypes.record("Average_" + name, fields));
     }
 

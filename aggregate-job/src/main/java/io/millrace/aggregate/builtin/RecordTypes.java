@@ -1,7 +1,6 @@
 package io.millrace.aggregate.builtin;
 
 import io.millrace.common.avro.Unions;
-
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -28,7 +27,8 @@ final class RecordTypes {
 
   /** The two fields that lead a session or a window. */
   static List<Schema.Field> startAndEnd() {
-    return List.of(new Schema.Field(ColumnNames.START, TIME), new Schema.Field(ColumnNames.END, TIME));
+    return List.of(
+        new Schema.Field(ColumnNames.START, TIME), new Schema.Field(ColumnNames.END, TIME));
   }
 
   static Schema.Field nullable(String name, Schema type) {

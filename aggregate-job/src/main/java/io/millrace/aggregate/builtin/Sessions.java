@@ -30,15 +30,22 @@ public final class Sessions implements Aggregator<GenericRecord, GenericRecord, 
     }
 
     String meaning() {
-      String longest = maxDuration == null ? "" : ", max-duration = " + OwnSettings.text(maxDuration);
-      return TYPE + ": gap = " + OwnSettings.text(gap) + longest + ", " + Formula.canonical(formulas);
+      String longest =
+          maxDuration == null ? "" : ", max-duration = " + OwnSettings.text(maxDuration);
+      return TYPE
+          + ": gap = "
+          + OwnSettings.text(gap)
+          + longest
+          + ", "
+          + Formula.canonical(formulas);
     }
   }
 
   public Sessions(Config settings, Schema events) {
     options = Options.of(OwnSettings.of(TYPE, settings, ""));
     measures =
-        new Measures(options.formulas(), events, RecordTypes.startAndEnd(), RecordTypes.startAndEnd());
+        new Measures(
+            options.formulas(), events, RecordTypes.startAndEnd(), RecordTypes.startAndEnd());
   }
 
   @Override

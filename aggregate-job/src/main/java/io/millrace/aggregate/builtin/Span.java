@@ -43,7 +43,9 @@ final class Span {
     paneSchema =
         RecordTypes.record(
             "Pane",
-            List.of(new Schema.Field("start", RecordTypes.TIME), RecordTypes.nullable("partial", partial)));
+            List.of(
+                new Schema.Field("start", RecordTypes.TIME),
+                RecordTypes.nullable("partial", partial)));
     schema =
         RecordTypes.record(
             "Span",

@@ -6,7 +6,10 @@ import java.math.RoundingMode;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
 
-/** Avro's two encodings of a {@link BigDecimal}. Neither ever rounds. Those of the rows cannot serve: they need Spark, and the test driver runs without it. */
+/**
+ * Avro's two encodings of a {@link BigDecimal}. Neither ever rounds. Those of the rows cannot
+ * serve: they need Spark, and the test driver runs without it.
+ */
 final class DecimalEncodings {
   /** {@code big-decimal}: bytes that hold the unscaled number as bytes, and then the scale. */
   static final Encoding ANY_SCALE =

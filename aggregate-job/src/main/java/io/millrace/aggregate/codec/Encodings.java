@@ -118,8 +118,6 @@ final class Encodings {
         });
   }
 
-  
-
   private record Pair(Function<AvroInput, Object> reader, BiConsumer<Object, AvroOutput> writer)
       implements Encoding {
     @Override

@@ -88,7 +88,9 @@ public final class Design {
         codecs.event().schema(),
         settings.key().orElse(List.of(EventColumns.KEY)),
         settings.idField().stream().toList(),
-        where, settings.order(), firstGroup,
+        where,
+        settings.order(),
+        firstGroup,
         settings.groups(),
         marksReplayed);
   }

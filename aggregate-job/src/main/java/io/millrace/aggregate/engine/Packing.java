@@ -1,11 +1,7 @@
 package io.millrace.aggregate.engine;
 
-import org.apache.spark.unsafe.Platform;
-
-import io.millrace.aggregate.fold.Order;
-
 import io.millrace.aggregate.fold.Event;
-import io.millrace.aggregate.fold.EventBlock;
+import io.millrace.aggregate.fold.Order;
 import io.millrace.aggregate.fold.Outcome;
 import io.millrace.aggregate.fold.Slice;
 import io.millrace.common.EventColumns;
@@ -16,13 +12,13 @@ import io.millrace.common.avro.RowWriter;
 import io.millrace.common.spark.Block;
 import io.millrace.common.spark.Packer;
 import io.millrace.common.spark.SqlExpression;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import org.apache.avro.Schema;
 import org.apache.commons.codec.digest.MurmurHash3;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.unsafe.Platform;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
@@ -74,11 +70,11 @@ record Packing(
     private final int replayedColumn = columns.fieldIndex(EventColumns.REPLAYED);
 
     private final GroupBlocks blocks = new GroupBlocks(groups, order);
-    
+
     private final AvroOutput fieldBytes = new AvroOutput();
     private UTF8String topicBytes = UTF8String.EMPTY_UTF8;
     private String topic = "";
-    
+
     private long filtered;
 
     @Override
@@ -115,7 +111,8 @@ record Packing(
       if (!tombstone) {
         fieldWriter.write(row, fieldBytes.reset());
       }
-      blocks.add(groupOf(keySlice, groups),
+      blocks.add(
+          groupOf(keySlice, groups),
           new Event(
               keySlice,
               row.getLong(timeColumn),
@@ -125,10 +122,14 @@ record Packing(
               idText == null ? null : slice(idText),
               tombstone ? null : Slice.of(fieldBytes),
               marksReplayed && row.getBoolean(replayedColumn)));
-      
     }
 
-    private static Slice slice(UTF8String text) { return text.getBaseObject() instanceof byte[] array ? new Slice(array, (int) (text.getBaseOffset() - Platform.BYTE_ARRAY_OFFSET), text.numBytes()) : Slice.of(text.getBytes()); }
+    private static Slice slice(UTF8String text) {
+      return text.getBaseObject() instanceof byte[] array
+          ? new Slice(
+              array, (int) (text.getBaseOffset() - Platform.BYTE_ARRAY_OFFSET), text.numBytes())
+          : Slice.of(text.getBytes());
+    }
 
     @Override
     public long size() {
@@ -137,10 +138,11 @@ record Packing(
 
     @Override
     public List<Block> flush() {
-      List<Block> flushed = blocks.take(firstGroup); if (filtered > 0) {
+      List<Block> flushed = blocks.take(firstGroup);
+      if (filtered > 0) {
         flushed.add(new Block(~firstGroup, 0, Outcome.filtered(firstGroup, filtered).toBytes()));
       }
-      
+
       filtered = 0;
       return flushed;
     }

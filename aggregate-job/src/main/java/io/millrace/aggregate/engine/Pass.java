@@ -54,7 +54,12 @@ final class Pass implements Iterator<InternalRow> {
 
   /** Each piece is ranked by its first event, as the block is. */
   static List<Block> pieces(Block block, Order order) {
-    if (block.target() < 0 || block.bytes().length <= PIECE_BYTES) { return List.of(block); } List<Event> events = new ArrayList<>(); EventBlock.forEach(Slice.of(block.bytes()), events::add); events.sort(order);
+    if (block.target() < 0 || block.bytes().length <= PIECE_BYTES) {
+      return List.of(block);
+    }
+    List<Event> events = new ArrayList<>();
+    EventBlock.forEach(Slice.of(block.bytes()), events::add);
+    events.sort(order);
     List<Block> pieces = new ArrayList<>();
     EventBlock piece = new EventBlock();
     for (int first = 0, next = 0; next < events.size(); ) {

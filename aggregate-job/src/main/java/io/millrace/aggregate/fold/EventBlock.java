@@ -18,39 +18,43 @@ public final class EventBlock {
   private final AvroOutput output = new AvroOutput();
   private Encoder encoder = new Encoder();
 
-/** Writes the events of one block, wherever its bytes are gathered. */
-public static class Encoder { private String topic = ""; private long time; private long offset;
+  /** Writes the events of one block, wherever its bytes are gathered. */
+  public static class Encoder {
+    private String topic = "";
+    private long time;
+    private long offset;
 
- public final void write(Event event, AvroOutput output) {
-    Slice id = event.id();
-    Slice fields = event.fields();
-    boolean newTopic = !topic.equals(event.topic());
-    output.writeByte(
-        (newTopic ? NEW_TOPIC : 0)
-            | (id != null ? HAS_ID : 0)
-            | (fields != null ? HAS_FIELDS : 0)
-            | (event.replayed() ? REPLAYED : 0));
-    if (newTopic) {
-      topic = event.topic();
-      output.writeString(topic);
-    }
-    event.key().write(output);
-    output.writeLong(event.time() - time);
-    output.writeLong(event.partition());
-    output.writeLong(event.offset() - offset);
-    time = event.time();
-    offset = event.offset();
-    if (id != null) {
-      id.write(output);
-    }
-    if (fields != null) {
-      fields.write(output);
+    public final void write(Event event, AvroOutput output) {
+      Slice id = event.id();
+      Slice fields = event.fields();
+      boolean newTopic = !topic.equals(event.topic());
+      output.writeByte(
+          (newTopic ? NEW_TOPIC : 0)
+              | (id != null ? HAS_ID : 0)
+              | (fields != null ? HAS_FIELDS : 0)
+              | (event.replayed() ? REPLAYED : 0));
+      if (newTopic) {
+        topic = event.topic();
+        output.writeString(topic);
+      }
+      event.key().write(output);
+      output.writeLong(event.time() - time);
+      output.writeLong(event.partition());
+      output.writeLong(event.offset() - offset);
+      time = event.time();
+      offset = event.offset();
+      if (id != null) {
+        id.write(output);
+      }
+      if (fields != null) {
+        fields.write(output);
+      }
     }
   }
 
-}
-
- public void add(Event event) { encoder.write(event, output); }
+  public void add(Event event) {
+    encoder.write(event, output);
+  }
 
   public int size() {
     return output.size();
@@ -60,7 +64,8 @@ public static class Encoder { private String topic = ""; private long time; priv
   public byte[] take() {
     byte[] bytes = output.toByteArray();
     output.reset();
-    encoder = new Encoder(); return bytes;
+    encoder = new Encoder();
+    return bytes;
   }
 
   public static void forEach(Slice block, Consumer<Event> action) {

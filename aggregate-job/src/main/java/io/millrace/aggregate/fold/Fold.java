@@ -137,7 +137,12 @@ public final class Fold {
 
     void queue(Event event) {
       // Unlike computeIfAbsent, these calls are small enough for the JIT to inline.
- Key key = keys.get(event.key()); if (key == null) { key = new Key(event.key()); keys.put(key.name, key); } key.events.add(event);
+      Key key = keys.get(event.key());
+      if (key == null) {
+        key = new Key(event.key());
+        keys.put(key.name, key);
+      }
+      key.events.add(event);
     }
 
     void advance(Key key) {

@@ -1,8 +1,7 @@
 package io.millrace.aggregate.fold;
 
-import java.util.List;
-
 import java.util.Comparator;
+import java.util.List;
 
 /** The order in which an aggregator sees a key's events: by rank, then by Kafka position. */
 public enum Order implements Comparator<Event> {
@@ -11,17 +10,28 @@ public enum Order implements Comparator<Event> {
   /** By offset. Events are applied at once. */
   LOG;
 
-  private static final int OFFSET_BITS = 46; private static final int FEW = 48;
+  private static final int OFFSET_BITS = 46;
+  private static final int FEW = 48;
 
   public long rank(Event event) {
     return this == TIME ? event.time() : ((long) event.partition() << OFFSET_BITS) + event.offset();
   }
 
-/** Most keys have few events in a batch, and the JDK's sort would call for each comparison. */
- void sort(List<Event> events) { if (events.size() > FEW) { events.sort(this); return; }
- for (int next = 1; next < events.size(); next++) { Event event = events.get(next); int place = next;
-  for (; place > 0 && compare(events.get(place - 1), event) > 0; place--) { events.set(place, events.get(place - 1)); }
-  events.set(place, event); } }
+  /** Most keys have few events in a batch, and the JDK's sort would call for each comparison. */
+  void sort(List<Event> events) {
+    if (events.size() > FEW) {
+      events.sort(this);
+      return;
+    }
+    for (int next = 1; next < events.size(); next++) {
+      Event event = events.get(next);
+      int place = next;
+      for (; place > 0 && compare(events.get(place - 1), event) > 0; place--) {
+        events.set(place, events.get(place - 1));
+      }
+      events.set(place, event);
+    }
+  }
 
   @Override
   public int compare(Event left, Event right) {

@@ -44,7 +44,11 @@ record KafkaSink(
   public void write(Batch batch) {
     Column id =
         concat_ws(
-            ":", lit(batch.queryId()), lit(batch.id()), col(Batch.SEQUENCE), col(OutputColumns.KEY));
+            ":",
+            lit(batch.queryId()),
+            lit(batch.id()),
+            col(Batch.SEQUENCE),
+            col(OutputColumns.KEY));
     Dataset<Row> encoded =
         format == SinkSettings.Format.JSON ? withJson(batch.rows()) : withAvro(batch.rows());
     KafkaOutput.send(

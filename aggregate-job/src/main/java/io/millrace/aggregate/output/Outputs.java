@@ -1,7 +1,5 @@
 package io.millrace.aggregate.output;
 
-import java.util.Map;
-
 import io.millrace.aggregate.fold.Counts;
 import io.millrace.aggregate.settings.AggregationSettings;
 import io.millrace.aggregate.settings.SinkSettings;
@@ -16,6 +14,7 @@ import io.millrace.delta.DeltaSink;
 import io.millrace.delta.TableSpec;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -26,8 +25,9 @@ import org.jspecify.annotations.Nullable;
 public final class Outputs implements AutoCloseable {
   private static final long ROWS_PER_FILE = 100_000;
 
-/** A file holds keys of all kinds, so statistics help only for the times that follow the key. */
- private static final Map<String, String> PROPERTIES = Map.of("delta.dataSkippingNumIndexedCols", "3");
+  /** A file holds keys of all kinds, so statistics help only for the times that follow the key. */
+  private static final Map<String, String> PROPERTIES =
+      Map.of("delta.dataSkippingNumIndexedCols", "3");
 
   private final Target target;
   private final List<Sink> all = new ArrayList<>();

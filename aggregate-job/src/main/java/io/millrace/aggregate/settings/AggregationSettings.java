@@ -68,17 +68,17 @@ public record AggregationSettings(
     return BuiltIns.className(type).orElse(type);
   }
 
-  public String lateTable() { return lateTable(name); }
+  public String lateTable() {
+    return lateTable(name);
+  }
 
- public static String lateTable(String aggregation) { return aggregation + LATE; }
-
-  
+  public static String lateTable(String aggregation) {
+    return aggregation + LATE;
+  }
 
   public boolean writesDelta() {
     return sinks.stream().anyMatch(sink -> sink.type().equals(SinkSettings.DELTA));
   }
-
-  
 
   private static AggregationSettings parse(String name, Config given) {
     String lower = name.toLowerCase(Locale.ROOT);

@@ -134,7 +134,12 @@ public final class TrialMain {
                 .map(name -> "aggregations." + name + "=${aggregations.results}")
                 .toArray(String[]::new));
     // An aggregation that first starts on a filled table would take the batch pass.
- try (Feed feed = feed()) { feed.send(FIRST_LOAD); finish(IngestJob.start(spark, pipeline, Until.CAUGHT_UP)); finish(AggregateJob.start(spark, pipeline, names, Until.CAUGHT_UP)); feed.sendRest(); }
+    try (Feed feed = feed()) {
+      feed.send(FIRST_LOAD);
+      finish(IngestJob.start(spark, pipeline, Until.CAUGHT_UP));
+      finish(AggregateJob.start(spark, pipeline, names, Until.CAUGHT_UP));
+      feed.sendRest();
+    }
     finish(IngestJob.start(spark, pipeline, Until.CAUGHT_UP));
     long start = System.currentTimeMillis();
     for (int run = 0; run < trial.runs(); run++) {

@@ -8,7 +8,6 @@ import io.millrace.common.job.Job;
 import io.millrace.common.job.Until;
 import io.millrace.common.settings.Pipeline;
 import io.millrace.delta.Table;
-import io.millrace.delta.TableSpec;
 import io.millrace.ingest.IngestJob;
 import java.util.List;
 import java.util.OptionalLong;

@@ -1,7 +1,6 @@
 package io.millrace.cli.command;
 
 import io.millrace.cli.EmbeddedBroker;
-
 import io.millrace.common.SettingsException;
 import java.nio.file.Path;
 import java.util.Map;

@@ -1,9 +1,8 @@
 package io.millrace.cli.command;
 
-import io.millrace.cli.EmbeddedBroker;
-
 import io.millrace.aggregate.settings.AggregationSettings;
 import io.millrace.aggregate.settings.SinkSettings;
+import io.millrace.cli.EmbeddedBroker;
 import io.millrace.common.SettingsException;
 import io.millrace.common.job.Until;
 import io.millrace.common.settings.Pipeline;

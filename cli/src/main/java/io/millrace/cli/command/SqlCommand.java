@@ -42,7 +42,8 @@ public final class SqlCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     Pipeline pipeline = conf.load();
-    new Statement(pipeline, query).print(SparkSessions.start(pipeline), format, spec.commandLine().getOut());
+    new Statement(pipeline, query)
+        .print(SparkSessions.start(pipeline), format, spec.commandLine().getOut());
     return ExitCode.OK;
   }
 }

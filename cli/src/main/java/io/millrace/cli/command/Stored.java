@@ -8,7 +8,6 @@ import io.millrace.common.job.QueryHome;
 import io.millrace.common.schema.Progress;
 import io.millrace.common.settings.Pipeline;
 import io.millrace.delta.Table;
-import io.millrace.delta.TableSpec;
 import io.millrace.ingest.IngestJob;
 import java.util.Optional;
 import org.apache.spark.sql.SparkSession;

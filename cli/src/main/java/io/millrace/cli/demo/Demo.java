@@ -13,7 +13,6 @@ import io.millrace.common.job.Until;
 import io.millrace.common.schema.Click;
 import io.millrace.common.settings.Pipeline;
 import io.millrace.delta.Table;
-import io.millrace.delta.TableSpec;
 import io.millrace.ingest.intake.RecordWriter.Encoded;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,14 +1,13 @@
 package io.millrace.cli.sql;
 
 import io.millrace.aggregate.settings.AggregationSettings;
-import io.millrace.ingest.inlet.SideTables;
-import io.millrace.ingest.inlet.Skipped;
-
 import io.millrace.common.EventColumns;
 import io.millrace.common.SettingsException;
 import io.millrace.common.settings.Pipeline;
 import io.millrace.delta.Table;
 import io.millrace.delta.TableSpec;
+import io.millrace.ingest.inlet.SideTables;
+import io.millrace.ingest.inlet.Skipped;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.List;

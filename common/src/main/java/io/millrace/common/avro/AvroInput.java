@@ -170,10 +170,12 @@ public final class AvroInput {
     return count;
   }
 
-/** How many items are left in this block or the next, once one more of those left was read. */
- public long afterItem(long left) { return left > 1 ? left - 1 : readBlockCount(); }
+  /** How many items are left in this block or the next, once one more of those left was read. */
+  public long afterItem(long left) {
+    return left > 1 ? left - 1 : readBlockCount();
+  }
 
- void startRecord() {
+  void startRecord() {
     emptyItems = 0;
   }
 

@@ -87,8 +87,6 @@ final class Unresolved {
     emit(JsonGenerator::writeEndObject);
   }
 
-  
-
   private void emit(Extras.Value token) throws IOException {
     if (json != null) {
       token.writeTo(json);

@@ -37,8 +37,14 @@ public final class Internals {
 
   private Internals() {}
 
-/** Internal APIs may change with each minor version. */
- public static void requireKnownVersion(SparkSession spark) { if (!spark.version().startsWith(SPARK_SERIES)) { throw new Refusal("Millrace is built for Spark %sx, but runs on %s.".formatted(SPARK_SERIES, spark.version())); } }
+  /** Internal APIs may change with each minor version. */
+  public static void requireKnownVersion(SparkSession spark) {
+    if (!spark.version().startsWith(SPARK_SERIES)) {
+      throw new Refusal(
+          "Millrace is built for Spark %sx, but runs on %s."
+              .formatted(SPARK_SERIES, spark.version()));
+    }
+  }
 
   /** The rows are reused: copy what must outlast the next one. */
   public static JavaRDD<InternalRow> rows(Dataset<Row> frame) {

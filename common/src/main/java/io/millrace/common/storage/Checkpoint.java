@@ -66,10 +66,15 @@ public final class Checkpoint {
         .filter(line -> !line.equals("-"));
   }
 
-/** The offset of the last batch that was planned, as the record that it is the JSON of. */
- public <T> Optional<T> lastOffset(Class<T> type) { OptionalLong batch = lastPlanned(); return batch.isEmpty() ? Optional.empty() : offset(batch.getAsLong()).map(text -> Json.read(text, type)); }
+  /** The offset of the last batch that was planned, as the record that it is the JSON of. */
+  public <T> Optional<T> lastOffset(Class<T> type) {
+    OptionalLong batch = lastPlanned();
+    return batch.isEmpty()
+        ? Optional.empty()
+        : offset(batch.getAsLong()).map(text -> Json.read(text, type));
+  }
 
- public boolean hasState() {
+  public boolean hasState() {
     return !folder.child("state").names().isEmpty();
   }
 

@@ -9,7 +9,6 @@ import io.millrace.common.schema.Progress;
 import io.millrace.common.settings.Pipeline;
 import io.millrace.common.spark.Internals;
 import io.millrace.delta.Table;
-import io.millrace.delta.TableSpec;
 import io.millrace.ingest.inlet.InletSettings;
 import io.millrace.ingest.inlet.Positions;
 import io.millrace.ingest.inlet.SideTables;

@@ -1,13 +1,12 @@
 package io.millrace.ingest.decode;
 
-import io.millrace.common.Micros;
-
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.util.TokenBuffer;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
+import io.millrace.common.Micros;
 import io.millrace.common.avro.Extras;
 import io.millrace.common.avro.MalformedData;
 import java.io.IOException;

@@ -1,8 +1,7 @@
 package io.millrace.ingest.decode;
 
-import io.millrace.common.Micros;
-
 import com.typesafe.config.Config;
+import io.millrace.common.Micros;
 import io.millrace.common.SettingsException;
 import io.millrace.common.avro.MalformedData;
 import io.millrace.common.avro.Unit;
@@ -20,7 +19,6 @@ import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoField;
-import java.time.temporal.ChronoUnit;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
 import java.util.Locale;
@@ -117,8 +115,6 @@ public final class Times implements Serializable {
   public long inZone(long localMicros) {
     return micros(Micros.local(localMicros).atZone(zone).toInstant());
   }
-
-  
 
   private static long micros(Instant instant) {
     return Unit.SECONDS.toMicros(instant.getEpochSecond()) + instant.getNano() / 1_000;

@@ -11,7 +11,6 @@ import io.millrace.common.schema.Reject;
 import io.millrace.common.settings.Pipeline;
 import io.millrace.delta.DeltaSink;
 import io.millrace.delta.Table;
-import io.millrace.delta.Table.Commit;
 import io.millrace.delta.TableSpec;
 import io.millrace.delta.Upkeep;
 import io.millrace.ingest.progress.RangeReport;
@@ -167,9 +166,10 @@ public final class SideTables implements AutoCloseable {
   }
 
   private static boolean isAhead(Table table, Progress progress) {
-    return table.note()
-            .filter(commits -> Long.parseLong(commits) > progress.getCommits())
-            .isPresent();
+    return table
+        .note()
+        .filter(commits -> Long.parseLong(commits) > progress.getCommits())
+        .isPresent();
   }
 
   private DeltaSink skippedSink() {

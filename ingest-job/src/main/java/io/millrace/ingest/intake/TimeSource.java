@@ -1,9 +1,8 @@
 package io.millrace.ingest.intake;
 
-import io.millrace.common.Micros;
-
 import com.typesafe.config.Config;
 import io.millrace.common.FieldPath;
+import io.millrace.common.Micros;
 import io.millrace.common.SettingsException;
 import io.millrace.common.avro.Decimals;
 import io.millrace.common.avro.MalformedData;
