@@ -184,7 +184,9 @@ final class Log {
   }
 
   private Dataset<Row> read(State state, List<AddFile> files) {
-    return log.createDataFrame(state.snapshot, seq(files), false, Option.empty());
+    // Delta gives the rows to the thread's session, which need not be the table's.
+    return spark.withActive(
+        () -> log.createDataFrame(state.snapshot, seq(files), false, Option.empty()));
   }
 
   /** The rows of these commits, under the table's present columns. */
