@@ -8,7 +8,6 @@ import io.millrace.common.spark.Block;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One block of events for each key group. Thousands of growing arrays would miss the processor's
@@ -16,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class GroupBlocks {
   private final AvroOutput all = new AvroOutput();
-  private final @Nullable Group[] groups;
+  private final Group[] groups;
   private final Order order;
 
   /** Of each event, its group and then its length. */
@@ -32,14 +31,11 @@ final class GroupBlocks {
   GroupBlocks(int count, Order order) {
     this.groups = new Group[count];
     this.order = order;
+    begin();
   }
 
   void add(int number, Event event) {
     Group group = groups[number];
-    if (group == null) {
-      group = new Group();
-      groups[number] = group;
-    }
     int start = all.size();
     group.write(event, all);
     group.size += all.size() - start;
@@ -61,7 +57,7 @@ final class GroupBlocks {
     byte[][] arrays = new byte[groups.length][];
     for (int number = 0; number < groups.length; number++) {
       Group group = groups[number];
-      if (group != null) {
+      if (group.size > 0) {
         arrays[number] = new byte[group.size];
         blocks.add(new Block(firstGroup + number, group.leastRank, arrays[number]));
       }
@@ -74,9 +70,14 @@ final class GroupBlocks {
       filled[number] += length;
       from += length;
     }
+    begin();
+    return blocks;
+  }
+
+  private void begin() {
     all.reset();
     indexed = 0;
-    Arrays.fill(groups, null);
-    return blocks;
+    // Made in one go, they lie side by side in memory.
+    Arrays.setAll(groups, number -> new Group());
   }
 }
