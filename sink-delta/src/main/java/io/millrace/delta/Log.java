@@ -237,6 +237,10 @@ final class Log {
       return snapshot.metadata().id();
     }
 
+    Instant created() {
+      return Instant.ofEpochMilli((Long) toJava(snapshot.metadata().createdTime()).orElse(0L));
+    }
+
     StructType schema() {
       return snapshot.metadata().schema();
     }

@@ -97,6 +97,9 @@ public final class Upkeep {
       return "%s; did not vacuum, because %s has only read up to version %d of %d (run it, or if it is gone for good delete %s)"
           .formatted(trimmed, reader, read, state.version(), bookmarks.location(reader));
     }
+    if (state.created().plus(state.fileRetention()).isAfter(Instant.now())) {
+      return trimmed + "; no file is old enough to vacuum";
+    }
     table.withSettings(Map.of("vacuum.logging.enabled", "false"), DeltaTable::vacuum);
     return trimmed + "; vacuumed the files that have been out of use for their retention time";
   }

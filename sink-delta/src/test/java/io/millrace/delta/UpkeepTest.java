@@ -30,6 +30,7 @@ class UpkeepTest {
       assertThat(table.existing().files()).isEqualTo(2);
       assertThat(texts(table.rowsAddedBy(table.commits(50, 52)))).hasSize(2);
     }
+    assertThat(Upkeep.maintain(bench.table())).contains("2 files to 1", "no file is old enough");
     assertThat(bench.contents()).hasSize(51);
   }
 
