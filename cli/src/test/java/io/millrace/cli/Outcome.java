@@ -1,5 +1,6 @@
 package io.millrace.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
@@ -7,11 +8,22 @@ import java.io.PrintStream;
 import java.util.Arrays;
 import java.util.function.IntSupplier;
 
-/** How a command ended that ran in this JVM, and what it printed. */
+/** How a command ended, and what it printed. */
 public record Outcome(int status, String out, String err) {
+  /** Runs the command in this JVM. */
   public static Outcome of(Object... args) {
     return capturing(
         () -> Millrace.run(Arrays.stream(args).map(String::valueOf).toArray(String[]::new)));
+  }
+
+  /** Asserts the exit status, and shows the output if it is another. */
+  public Outcome hasStatus(int expected) {
+    assertThat(status).as("exit status, after:%n%s%s", out, err).isEqualTo(expected);
+    return this;
+  }
+
+  public Outcome succeeded() {
+    return hasStatus(0);
   }
 
   /** It borrows the standard streams, so one runs at a time. */

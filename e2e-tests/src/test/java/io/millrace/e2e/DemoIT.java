@@ -1,9 +1,9 @@
 package io.millrace.e2e;
 
+import io.millrace.cli.Outcome;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.e2e.harness.Cli;
-import io.millrace.e2e.harness.Result;
 import io.millrace.e2e.harness.Running;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,7 +24,7 @@ class DemoIT {
         .merge("MILLRACE_JAVA_OPTS", " -Djava.io.tmpdir=" + temporary, String::concat);
 
     try (Running demo = Running.start(command)) {
-      Result result = demo.await().succeeded();
+      Outcome result = demo.await().succeeded();
 
       assertThat(result.out())
           .contains("20,005  sent", "5  rejects", "20,000  events", "equal a plain computation");

@@ -1,5 +1,6 @@
 package io.millrace.e2e;
 
+import io.millrace.cli.Outcome;
 import static io.millrace.e2e.harness.Rig.eventually;
 import static io.millrace.e2e.harness.Visit.at;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -11,7 +12,6 @@ import io.millrace.common.job.Job;
 import io.millrace.common.job.Until;
 import io.millrace.e2e.harness.Avro;
 import io.millrace.e2e.harness.Operator;
-import io.millrace.e2e.harness.Result;
 import io.millrace.e2e.harness.Rig;
 import io.millrace.e2e.harness.Visit;
 import io.millrace.ingest.registry.LoopbackRegistry;
@@ -91,7 +91,7 @@ class EvolutionIT {
         assertThat(operator.column("rejects", "reason")).containsExactly("unknown-schema");
 
         registry.register("others", WITH_COUPON, "AVRO");
-        Result replay = rig.run("replay");
+        Outcome replay = rig.run("replay");
 
         assertThat(replay.err()).contains("A job is running");
         assertThat(replay.out())

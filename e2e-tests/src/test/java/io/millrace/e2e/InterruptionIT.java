@@ -1,5 +1,6 @@
 package io.millrace.e2e;
 
+import io.millrace.cli.Outcome;
 import static io.millrace.e2e.faults.Fault.Effect.FILL_DISK;
 import static io.millrace.e2e.faults.Fault.Effect.STALL;
 import static io.millrace.e2e.faults.Fault.after;
@@ -11,7 +12,6 @@ import io.millrace.cli.EmbeddedBroker;
 import io.millrace.e2e.faults.Fault;
 import io.millrace.e2e.faults.Faults;
 import io.millrace.e2e.harness.Kafka;
-import io.millrace.e2e.harness.Result;
 import io.millrace.e2e.harness.Rig;
 import io.millrace.e2e.harness.Running;
 import io.millrace.e2e.harness.Visit;
@@ -110,7 +110,7 @@ class InterruptionIT {
 
   /** The bound is the time that Kubernetes grants by default. */
   private static void assertStopsCleanly(Running running) {
-    Result result = Assertions.assertTimeout(Duration.ofSeconds(30), running::terminate);
+    Outcome result = Assertions.assertTimeout(Duration.ofSeconds(30), running::terminate);
     assertThat(result.hasStatus(TERMINATED).err()).doesNotContain("Exception", "millrace: ");
   }
 }

@@ -1,12 +1,12 @@
 package io.millrace.e2e;
 
+import io.millrace.cli.Outcome;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.common.SharedSpark;
 import io.millrace.delta.S3LogStore;
 import io.millrace.e2e.harness.Cli;
-import io.millrace.e2e.harness.Result;
 import io.millrace.e2e.harness.Rig;
 import io.millrace.e2e.harness.Running;
 import io.millrace.e2e.harness.Seaweed;
@@ -107,7 +107,7 @@ class S3IT {
     }
   }
 
-  private static Result run(Object... args) {
+  private static Outcome run(Object... args) {
     ProcessBuilder command = Cli.command(args);
     command
         .environment()

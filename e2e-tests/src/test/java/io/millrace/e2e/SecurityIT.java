@@ -1,5 +1,6 @@
 package io.millrace.e2e;
 
+import io.millrace.cli.Outcome;
 import static io.millrace.e2e.harness.Visit.at;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -7,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.millrace.cli.EmbeddedBroker;
 import io.millrace.common.SharedSpark;
 import io.millrace.e2e.harness.Kafka;
-import io.millrace.e2e.harness.Result;
 import io.millrace.e2e.harness.Rig;
 import io.millrace.e2e.harness.Running;
 import io.millrace.e2e.harness.Visit;
@@ -67,7 +67,7 @@ class SecurityIT {
       Rig rig = new Rig(folder, kafka, 1, settings.formatted(login));
       rig.send(Visit.shuffled(1, 50, 5, 1, 0)).kafka().send(rig.topic(), 0, List.of("a reject"));
 
-      List<Result> results = new ArrayList<>();
+      List<Outcome> results = new ArrayList<>();
       results.add(rig.run("run", "--drain", "--verbose"));
       rig.assertExact();
       assertThat(kafka.read("rekeyed")).hasSize(50);

@@ -1,5 +1,6 @@
 package io.millrace.e2e;
 
+import io.millrace.cli.Outcome;
 import static io.millrace.e2e.harness.Visit.at;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,7 +8,6 @@ import io.millrace.common.SharedSpark;
 import io.millrace.common.job.Job;
 import io.millrace.common.job.Until;
 import io.millrace.e2e.harness.Operator;
-import io.millrace.e2e.harness.Result;
 import io.millrace.e2e.harness.Rig;
 import io.millrace.e2e.harness.Visit;
 import io.millrace.ingest.IngestJob;
@@ -60,7 +60,7 @@ class UpkeepIT {
 
     rig.configure("retention = 30d");
     try (Job ingest = IngestJob.start(SharedSpark.session(), rig.pipeline(), Until.STOPPED)) {
-      Result maintain = rig.run("maintain");
+      Outcome maintain = rig.run("maintain");
       assertThat(maintain.err()).contains("A job is running");
       assertThat(maintain.out())
           .contains("events: expired", "rejects: expired", "sessions_late: expired");

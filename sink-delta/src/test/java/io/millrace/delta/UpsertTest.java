@@ -63,6 +63,7 @@ class UpsertTest {
       }
     }
     assertThat(bench.contents()).containsExactlyInAnyOrderElementsOf(expected.values());
+    assertThat(Bench.texts(bench.table().read())).isEqualTo(bench.contents());
   }
 
   @ParameterizedTest

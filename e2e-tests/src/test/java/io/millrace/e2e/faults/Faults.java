@@ -1,12 +1,12 @@
 package io.millrace.e2e.faults;
 
+import io.millrace.cli.Outcome;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.common.SharedSpark;
 import io.millrace.common.storage.LocalFiles;
 import io.millrace.e2e.harness.Cli;
-import io.millrace.e2e.harness.Result;
 import io.millrace.e2e.harness.Rig;
 import io.millrace.e2e.harness.Running;
 import java.nio.file.Path;
@@ -47,7 +47,7 @@ public final class Faults {
 
   /** Runs a command in this JVM, and asserts that it meets the fault and fails. */
   public static void fail(Fault fault, Object... args) {
-    Result result = during(fault, () -> Cli.call(args));
+    Outcome result = during(fault, () -> Cli.call(args));
     assertThat(result.err()).contains("Struck: " + fault);
     result.hasStatus(1);
     if (fault.effect() == Fault.Effect.FILL_DISK) {

@@ -18,14 +18,13 @@ public final class Cli {
    * Runs it in this JVM, on the shared Spark session, which saves many seconds. It borrows the
    * standard streams, so one runs at a time.
    */
-  public static Result call(Object... args) {
+  public static Outcome call(Object... args) {
     SharedSpark.session();
-    Outcome outcome = Outcome.of(args);
-    return new Result(outcome.status(), outcome.out(), outcome.err());
+    return Outcome.of(args);
   }
 
   /** Runs the packaged command as a process, to its end. */
-  public static Result run(Object... args) {
+  public static Outcome run(Object... args) {
     try (Running running = start(args)) {
       return running.await();
     }

@@ -1,5 +1,6 @@
 package io.millrace.e2e.harness;
 
+import io.millrace.cli.Outcome;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -111,12 +112,12 @@ public final class Rig {
   }
 
   /** Runs a command on this pipeline, in this JVM. */
-  public Result call(String command, Object... args) {
+  public Outcome call(String command, Object... args) {
     return Cli.call(Stream.concat(Stream.of(command, conf()), Stream.of(args)).toArray());
   }
 
   /** The same, for a command that must succeed. */
-  public Result run(String command, Object... args) {
+  public Outcome run(String command, Object... args) {
     return call(command, args).succeeded();
   }
 

@@ -1,5 +1,6 @@
 package io.millrace.e2e.harness;
 
+import io.millrace.cli.Outcome;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -65,19 +66,19 @@ public final class Running implements AutoCloseable {
     return this;
   }
 
-  public Result await() {
+  public Outcome await() {
     until(() -> !isAlive());
-    return new Result(process.exitValue(), out(), err());
+    return new Outcome(process.exitValue(), out(), err());
   }
 
   /** Sends SIGTERM, and waits for the end. */
-  public Result terminate() {
+  public Outcome terminate() {
     process.destroy();
     return await();
   }
 
   /** Sends SIGKILL, and waits for the end. */
-  public Result kill() {
+  public Outcome kill() {
     close();
     return await();
   }
