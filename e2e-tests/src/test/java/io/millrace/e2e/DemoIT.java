@@ -1,8 +1,8 @@
 package io.millrace.e2e;
 
-import io.millrace.cli.Outcome;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.cli.Outcome;
 import io.millrace.e2e.harness.Cli;
 import io.millrace.e2e.harness.Running;
 import java.io.IOException;

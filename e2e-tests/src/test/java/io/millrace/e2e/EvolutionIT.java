@@ -1,11 +1,11 @@
 package io.millrace.e2e;
 
-import io.millrace.cli.Outcome;
 import static io.millrace.e2e.harness.Rig.eventually;
 import static io.millrace.e2e.harness.Visit.at;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.aggregate.AggregateJob;
+import io.millrace.cli.Outcome;
 import io.millrace.cli.chain.Chain;
 import io.millrace.common.SharedSpark;
 import io.millrace.common.job.Job;

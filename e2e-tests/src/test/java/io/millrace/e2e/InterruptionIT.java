@@ -1,6 +1,5 @@
 package io.millrace.e2e;
 
-import io.millrace.cli.Outcome;
 import static io.millrace.e2e.faults.Fault.Effect.FILL_DISK;
 import static io.millrace.e2e.faults.Fault.Effect.STALL;
 import static io.millrace.e2e.faults.Fault.after;
@@ -9,6 +8,7 @@ import static io.millrace.e2e.harness.Rig.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.cli.EmbeddedBroker;
+import io.millrace.cli.Outcome;
 import io.millrace.e2e.faults.Fault;
 import io.millrace.e2e.faults.Faults;
 import io.millrace.e2e.harness.Kafka;

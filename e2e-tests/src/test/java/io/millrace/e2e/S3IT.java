@@ -1,9 +1,9 @@
 package io.millrace.e2e;
 
-import io.millrace.cli.Outcome;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.cli.Outcome;
 import io.millrace.common.SharedSpark;
 import io.millrace.delta.S3LogStore;
 import io.millrace.e2e.harness.Cli;

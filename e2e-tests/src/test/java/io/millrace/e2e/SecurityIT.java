@@ -1,11 +1,11 @@
 package io.millrace.e2e;
 
-import io.millrace.cli.Outcome;
 import static io.millrace.e2e.harness.Visit.at;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.cli.EmbeddedBroker;
+import io.millrace.cli.Outcome;
 import io.millrace.common.SharedSpark;
 import io.millrace.e2e.harness.Kafka;
 import io.millrace.e2e.harness.Rig;

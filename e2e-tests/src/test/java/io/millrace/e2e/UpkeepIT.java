@@ -1,9 +1,9 @@
 package io.millrace.e2e;
 
-import io.millrace.cli.Outcome;
 import static io.millrace.e2e.harness.Visit.at;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.cli.Outcome;
 import io.millrace.common.SharedSpark;
 import io.millrace.common.job.Job;
 import io.millrace.common.job.Until;

@@ -8,6 +8,7 @@ import io.millrace.common.spark.Block;
 import io.millrace.common.spark.Packer;
 import io.millrace.ingest.api.Partitioner;
 import io.millrace.ingest.inlet.InletSettings;
+import io.millrace.ingest.inlet.Shuffle;
 import io.millrace.ingest.inlet.Targets;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,7 +35,7 @@ record Repartitioning(String by, int partitions, StructType columns, Schema enco
     JavaRDD<Block> events = packed.filter(block -> block.target() >= 0);
     return partitions == 1 || by.equals(InletSettings.NO_SHUFFLE)
         ? events.coalesce(partitions)
-        : Block.shuffle(events, partitions);
+        : Shuffle.of(events, partitions);
   }
 
   @Override

@@ -1,5 +1,7 @@
 package io.millrace.aggregate.engine;
 
+import static org.apache.spark.sql.functions.col;
+
 import io.millrace.aggregate.fold.Event;
 import io.millrace.aggregate.fold.EventBlock;
 import io.millrace.aggregate.fold.Fold;
@@ -7,6 +9,7 @@ import io.millrace.aggregate.fold.Order;
 import io.millrace.aggregate.fold.Slice;
 import io.millrace.aggregate.fold.Tick;
 import io.millrace.common.spark.Block;
+import io.millrace.common.spark.Internals;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -14,7 +17,12 @@ import java.util.List;
 import java.util.Queue;
 import org.apache.commons.collections4.iterators.PeekingIterator;
 import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +36,7 @@ import org.jspecify.annotations.Nullable;
 final class Pass implements Iterator<InternalRow> {
   private static final int PIECE_BYTES = 32 << 10;
   private static final int FOLD_BYTES = 8 << 20;
+  private static final StructType PIECE = StructType.fromDDL("target int, rank long, bytes binary");
 
   private final PeekingIterator<Block> pieces;
   private final Fold fold;
@@ -48,7 +57,20 @@ final class Pass implements Iterator<InternalRow> {
 
   static JavaRDD<InternalRow> run(JavaRDD<Block> blocks, Program program, Tick tick, int parts) {
     Order order = program.order();
-    return Block.shuffle(blocks.flatMap(block -> pieces(block, order).iterator()), parts)
+    JavaRDD<InternalRow> rows =
+        blocks
+            .flatMap(block -> pieces(block, order).iterator())
+            .map(
+                piece ->
+                    new GenericInternalRow(
+                        new Object[] {piece.target(), piece.rank(), piece.bytes()}));
+    // As rows, the pieces wait in Spark's own pages, and not as objects for the collector to copy.
+    Dataset<Row> inOrder =
+        Internals.frame(SparkSession.active(), rows, PIECE)
+            .repartition(parts, col("target"))
+            .sortWithinPartitions("target", "rank");
+    return Internals.rows(inOrder)
+        .map(row -> new Block(row.getInt(0), row.getLong(1), row.getBinary(2)))
         .mapPartitions(sorted -> new Pass(sorted, program, tick));
   }
 

@@ -1,10 +1,6 @@
 package io.millrace.common.spark;
 
 import java.io.Serializable;
-import java.util.Comparator;
-import org.apache.spark.Partitioner;
-import org.apache.spark.api.java.JavaRDD;
-import scala.Tuple2;
 
 /**
  * Many records packed into one array. Spark's cost is per row, so the jobs cache and shuffle these
@@ -37,42 +33,5 @@ public final class Block implements Serializable {
 
   public byte[] bytes() {
     return bytes;
-  }
-
-  /** Brings each target's blocks together, in the order of their ranks. */
-  public static JavaRDD<Block> shuffle(JavaRDD<Block> blocks, int partitions) {
-    return blocks
-        .mapToPair(block -> new Tuple2<>(block, true))
-        .repartitionAndSortWithinPartitions(new ByTarget(partitions), new InOrder())
-        .keys();
-  }
-
-  private static final class ByTarget extends Partitioner {
-    private static final long serialVersionUID = 1L;
-    private final int partitions;
-
-    ByTarget(int partitions) {
-      this.partitions = partitions;
-    }
-
-    @Override
-    public int numPartitions() {
-      return partitions;
-    }
-
-    @Override
-    public int getPartition(Object block) {
-      return Math.floorMod(((Block) block).target, partitions);
-    }
-  }
-
-  private static final class InOrder implements Comparator<Block>, Serializable {
-    private static final long serialVersionUID = 1L;
-
-    @Override
-    public int compare(Block left, Block right) {
-      int order = Integer.compare(left.target, right.target);
-      return order != 0 ? order : Long.compare(left.rank, right.rank);
-    }
   }
 }

@@ -1,10 +1,10 @@
 package io.millrace.e2e.harness;
 
-import io.millrace.cli.Outcome;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.aggregate.engine.Tally;
+import io.millrace.cli.Outcome;
 import io.millrace.common.SharedSpark;
 import io.millrace.common.job.QueryHome;
 import io.millrace.common.schema.Progress;

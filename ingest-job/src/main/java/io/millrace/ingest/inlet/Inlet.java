@@ -12,7 +12,6 @@ import io.millrace.common.job.Until;
 import io.millrace.common.schema.Progress;
 import io.millrace.common.settings.Pipeline;
 import io.millrace.common.sink.KafkaOutput;
-import io.millrace.common.spark.Block;
 import io.millrace.common.spark.Gauges;
 import io.millrace.common.spark.Packer;
 import io.millrace.common.storage.Notes;
@@ -203,7 +202,7 @@ public final class Inlet implements AutoCloseable {
             .toArray(Column[]::new);
     int parts = spark.sparkContext().defaultParallelism();
     KafkaOutput.send(
-        RawRecords.frame(spark, Block.shuffle(reading.lane(Lane.REKEYED), parts))
+        RawRecords.frame(spark, Shuffle.of(reading.lane(Lane.REKEYED), parts))
             .select(
                 col("key"), col("value"), concat(col("headers"), array(position)).as("headers")),
         pipeline.kafka(),
